@@ -1,0 +1,111 @@
+"""Build the environment in .venv/ if needed, then run a command.
+
+python3 run.py           open the lecture in JupyterLab
+python3 run.py test      run the tests (further arguments go to pytest)
+python3 run.py lint      run ruff and mypy
+python3 run.py slides    write build/lecture.html and build/lecture.pdf
+python3 run.py bench     time the examples against CmdStan, JAGS and plain PyMC
+python3 run.py coverage  simulate how often the own-data intervals hold the truth
+python3 run.py execute   write freshly run copies of the notebooks to build/notebooks/
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENV = ROOT / ".venv"
+STAMP = ENV / "built-from.txt"
+BIN = "Scripts" if os.name == "nt" else "bin"
+FIRST = "notebooks/00_bayes_and_metropolis.ipynb"
+ENCRYPT = "--MappingKernelManager.transport_encryption=auto"
+COMMANDS = {
+    "lab": [["jupyterlab", "--ip=127.0.0.1", "--ServerApp.root_dir=.", ENCRYPT, FIRST]],
+    "test": [["pytest"]],
+    "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]],
+    "slides": [["tools.slides"]],
+    "bench": [["tools.bench"]],
+    "coverage": [["tools.coverage"]],
+    "execute": [["tools.execute"]],
+}
+
+
+def call(*command: str | Path) -> None:
+    subprocess.run([str(part) for part in command], cwd=ROOT, check=True)
+
+
+def conda() -> str | None:
+    """A conda-family tool. Shells often know them only as functions, and set these variables."""
+    names = ["micromamba", "mamba", "conda", os.getenv("MAMBA_EXE"), os.getenv("CONDA_EXE")]
+    return next(filter(None, (shutil.which(name) for name in names if name)), None)
+
+
+def python() -> str | None:
+    return shutil.which("python", path=os.pathsep.join([str(ENV / BIN), str(ENV)]))
+
+
+def install() -> None:
+    if tool := conda():
+        call(tool, "env", "create", "--yes", "--prefix", ENV, "--file", "environment.yml")
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        uv: str | Path | None = shutil.which("uv")
+        if not uv:
+            print("Fetching uv. If this fails, install uv or Miniforge, and run this again.")
+            call(sys.executable, "-m", "venv", scratch)
+            call(Path(scratch, BIN, "python"), "-m", "pip", "install", "--quiet", "uv")
+            uv = Path(scratch, BIN, "uv")
+        call(uv, "venv", "--python", "3.13", ENV)
+        packages = ["-c", "constraints.txt", "-e", ".[lecture,test]"]
+        call(uv, "pip", "install", "--compile-bytecode", "--python", ENV, *packages)
+
+
+def build() -> None:
+    """The stamp is written last, so that an interrupted or outdated build is made afresh."""
+    files = [ROOT / name for name in ("pyproject.toml", "constraints.txt", "environment.yml")]
+    wanted = hashlib.sha256(os.fsencode(ROOT) + b"".join(map(Path.read_bytes, files))).hexdigest()
+    if python() and STAMP.is_file() and STAMP.read_text() == wanted:
+        return
+    print("Building the environment in .venv/. This takes a few minutes, once.", flush=True)
+    if ENV.exists():
+        STAMP.unlink(missing_ok=True)
+        shutil.rmtree(ENV)
+    install()
+    call(python() or "", "-m", "tools.warm")
+    STAMP.write_text(wanted)
+
+
+def main(arguments: list[str]) -> int:
+    if not arguments or (arguments[0].startswith("--") and arguments[0] != "--help"):
+        arguments = ["lab", *arguments]
+    if arguments[0] not in COMMANDS:
+        print(__doc__)
+        return 0 if arguments[0] in ("-h", "--help") else 2
+    try:
+        build()
+        folders = [ENV / BIN, ENV, ENV / "Library" / "bin"]
+        os.environ["PATH"] = os.pathsep.join([*map(str, folders), os.environ.get("PATH", "")])
+        os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
+        for module in COMMANDS[arguments[0]]:
+            command = [python() or "", "-m", *module, *arguments[1:]]
+            if arguments[0] == "lab" and os.name != "nt":  # so that Jupyter itself handles Ctrl+C
+                os.chdir(ROOT)
+                os.execv(command[0], command)
+            call(*command)
+    except subprocess.CalledProcessError as error:
+        if not STAMP.is_file():
+            print("The install failed; the cause is above. Run this again to retry.")
+        return error.returncode
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,55 @@
+"""Run the notebooks without changing them. As a command, it writes copies to build/notebooks/."""
+
+import sys
+from collections.abc import Collection
+from pathlib import Path
+from time import perf_counter
+
+import nbformat
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+
+from tools import NOTEBOOKS, ROOT
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def tags(cell: NotebookNode) -> set[str]:
+    return set(cell.metadata.get("tags", []))
+
+
+def execute(path: Path, only: Collection[str] = (), **parameters: object) -> NotebookNode:
+    """A copy with fresh outputs, errors included, and stills in place of the sliders.
+
+    `only` keeps just the cells with one of these tags; `parameters` override the first cell's.
+    """
+    notebook = nbformat.read(path, as_version=4)
+    if only:
+        notebook.cells = [cell for cell in notebook.cells if tags(cell) & set(only)]
+    for cell in notebook.cells:
+        if "parameters" in tags(cell):
+            cell.source += "".join(f"\n{name} = {value!r}" for name, value in parameters.items())
+    NotebookClient(
+        notebook,
+        timeout=600,
+        allow_errors=True,
+        coalesce_streams=True,
+        record_timing=False,
+        store_widget_state=False,
+        resources={"metadata": {"path": path.parent}},
+    ).execute(transport_encryption="auto")
+    for cell in notebook.cells:
+        if cell.cell_type == "code":  # An erased progress line leaves blank text behind.
+            cell.outputs = [output for output in cell.outputs if output.get("text", "-").strip()]
+            for output in cell.outputs:
+                output.get("data", {}).pop(WIDGET, None)
+    return notebook
+
+
+if __name__ == "__main__":
+    (folder := ROOT / "build" / "notebooks").mkdir(parents=True, exist_ok=True)
+    for path in NOTEBOOKS:
+        if path.name.startswith(tuple(sys.argv[1:]) or ""):
+            began = perf_counter()
+            nbformat.write(execute(path), folder / path.name)
+            print(f"build/notebooks/{path.name}: {perf_counter() - began:.0f} s", flush=True)

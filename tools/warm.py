@@ -1,0 +1,18 @@
+"""Fill the compile cache, so that a student's first Run All is already the quick one."""
+
+from concurrent.futures import ThreadPoolExecutor, as_completed
+
+from tools import NOTEBOOKS
+from tools.execute import execute
+
+if __name__ == "__main__":
+    examples = NOTEBOOKS[1:5]
+    line = f"\rCompiling the models: {{}} of {len(examples)} notebooks"
+    print(line.format(0), end="", flush=True)
+    with ThreadPoolExecutor(2) as pool:
+        jobs = [pool.submit(execute, path, ["parameters", "model", "fit"]) for path in examples]
+        for done, job in enumerate(as_completed(jobs), 1):
+            if job.exception():
+                print(f"\nOne notebook will compile when it first runs: {job.exception()}")
+            print(line.format(done), end="", flush=True)
+    print()
