@@ -20,9 +20,10 @@ from lecture_utils.template import Template, separate
 
 
 @contextmanager
-def quiet_fusion() -> Iterator[None]:
-    """Hide PyTensor's remark that it kept a long formula as several loops: no value changes."""
-    with warnings.catch_warnings():
+def compiling() -> Iterator[None]:
+    """Compile without fast maths, under which fresh and cached code round differently."""
+    with warnings.catch_warnings(), pytensor.config.change_flags(numba__fastmath=False):
+        # PyTensor remarks when it keeps a long formula as several loops. No value changes.
         warnings.filterwarnings("ignore", "Loop fusion failed")
         yield
 
@@ -36,7 +37,7 @@ class Compiled:
         with pm.Model(model=None) as flat:
             inputs = [pm.Data(f"input{i}", np.ones((3,) * rank)) for i, rank in enumerate(ranks)]
             pm.Potential("logp", template.build(pm.Flat("x", shape=self.size), inputs)[0])
-        with Progress("Compiling the model"), quiet_fusion():
+        with Progress("Compiling the model"), compiling():
             self.nutpie = nutpie.compile_pymc_model(flat)
         self.function = self.nutpie.logp_func.vm.jit_fn
         self.order = [inputs.index(var) for var in self.nutpie.logp_func.get_shared()]

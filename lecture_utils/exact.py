@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.integrate import cumulative_trapezoid
 from scipy.interpolate import CubicSpline
+from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
 PRIOR_SD = np.sqrt(1000)
@@ -57,26 +58,25 @@ class Exact:
         return f"Exact {self.name}: {self.mean[self.name]:.4g}, 95% in [{low:.4g}, {high:.4g}]"
 
 
-def _zoom(log_density: Callable, bounds: list, sizes: tuple) -> tuple[list[np.ndarray], np.ndarray]:
+def _zoom(
+    log_density: Callable, bounds: list, sizes: tuple, guess: list
+) -> tuple[list[np.ndarray], np.ndarray]:
     """Move a box until it just holds all the mass; return its axes and each point's weight."""
+    # A coarse grid can miss a narrow peak, so the box always keeps the peak in it.
+    peak = minimize(lambda point: -log_density(*point), guess, method="Nelder-Mead").x
     for _ in range(40):
         axes = [np.linspace(*ends, size) for ends, size in zip(bounds, sizes, strict=True)]
         values = log_density(*np.ix_(*axes))
         bounds, settled = [], True
-        for axis, held in zip(axes, np.nonzero(values > values.max() - 18), strict=True):
+        for axis, held, at in zip(axes, np.nonzero(values > values.max() - 18), peak, strict=True):
             first, last, step = held.min(), held.max(), axis[1] - axis[0]
-            below, above = (
-                len(axis) / 3 if end else 2 for end in (first == 0, last == len(axis) - 1)
-            )
-            bounds.append((axis[first] - below * step, axis[last] + above * step))
-            settled &= below == above == 2 and last - first > 0.6 * len(axis)
+            below = len(axis) / 3 if first == 0 else 2
+            above = len(axis) / 3 if last == len(axis) - 1 else 2
+            bounds.append((min(axis[first], at) - below * step, max(axis[last], at) + above * step))
+            settled &= below == above == 2 and np.ptp(bounds[-1]) > 0.7 * np.ptp(axis)
         if settled:
             break
     return axes, softmax(values)
-
-
-def _log_sigma_range(values: np.ndarray) -> tuple[float, float]:
-    return np.log(0.003 / np.sqrt(len(values))), np.log(max(np.abs(values).max(), 1)) + 4
 
 
 def correlation_grid(
@@ -104,10 +104,10 @@ def correlation_grid(
         average = np.log(wide_det) + (wd * x * x - 2 * wb * x * y + wa * y * y) / wide_det
         return prior - (scatter + average) / 2
 
-    low, high = _log_sigma_range(data)
-    axes, weights = _zoom(
-        log_density, [(-12, 12), (low, high), (low - high, high - low)], (80, 40, 56)
-    )
+    low, high = np.log(0.003 / np.sqrt(n)), np.log(max(x * x + xx, y * y + yy, 1)) / 2 + 4
+    box = [(-12, 12), (low, high), (low - high, high - low)]
+    guess = [np.arctanh(xy / np.sqrt(xx * yy)), np.log(xx) / 2, np.log(yy / xx) / 2]
+    axes, weights = _zoom(log_density, box, (80, 40, 56), guess)
     _, (a, _, d, det), (wa, wb, wd, wide_det) = covariance(*np.ix_(*axes))
     mean = v * np.array([wd * x - wb * y, wa * y - wb * x]) / wide_det
     variance = v * (det / n**2 + v * np.array(np.broadcast_arrays(a, d, det)[:2]) / n) / wide_det
@@ -178,10 +178,9 @@ def changepoint(series: ArrayLike, prior_sd: float = PRIOR_SD) -> Exact:
         segments = (np.log(pull) - lam * counts * pull * means**2).sum(axis=0) / 2
         return segments + (n / 2 + SHAPE) * np.log(lam) - lam * (within / 2 + RATE), pull
 
-    def log_density(axis: np.ndarray) -> np.ndarray:
-        return np.array([logsumexp(by_split(log_sigma)[0]) for log_sigma in axis])
-
-    (axis,), weights = _zoom(log_density, [_log_sigma_range(x)], (24,))
+    log_density = np.vectorize(lambda log_sigma: logsumexp(by_split(log_sigma)[0]), otypes=[float])
+    guess = np.log((max(within.min(), 0) + 2 * RATE) / n) / 2
+    (axis,), weights = _zoom(log_density, [guess + np.array([-6, 6]) / np.sqrt(n)], (24,), [guess])
     split, mu = np.zeros(n), np.zeros((2, 2))
     for log_sigma, weight in zip(axis, weights, strict=True):
         values, pull = by_split(log_sigma)

@@ -13,7 +13,8 @@ from scipy.stats import median_abs_deviation
 
 from lecture_utils import exact, plot, tables
 from lecture_utils.diagnostics import compare, scalars
-from lecture_utils.tables import DataError, Table
+from lecture_utils.files import DataError
+from lecture_utils.tables import Table
 
 SHAPE, RATE = 0.5, 1.0  # the prior on each scaled precision; docs/own-data.md gives its coverage
 SURE = 0.95  # a change is located only if it is at least this probable
@@ -94,7 +95,7 @@ class OwnData:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        return "\n".join([*self.notes, self.frame.head(3).to_string()])
+        return "\n".join([*self.notes, self.frame.head(3).to_string(float_format="{:.10g}".format)])
 
 
 @dataclass(repr=False)
@@ -154,11 +155,12 @@ class Series(OwnData):
         idata = super().fit(sample_scaled)
         idata.attrs["probability_of_change"] = self.probability
         if not self.doubt:
-            last = np.bincount(idata.posterior["tau"].to_numpy().astype(int).ravel()).argmax()
-            idata.attrs["last_before_change"] = str(self.times.get(last, "none"))
+            last = self._position(self.exact.density[::2].argmax())
+            idata.attrs["last_before_change"] = str(self.times.get(int(last), "none"))
         return idata
 
-    def _position(self, tau: np.ndarray) -> np.ndarray:
+    def _position(self, tau: Any) -> np.ndarray:
+        """From a count of the readings present to one that includes the gaps."""
         return np.interp(tau, np.arange(len(self.frame) + 1), np.append(0, self.frame.index))
 
     def _in_units(self, posterior: xr.Dataset) -> xr.Dataset:
@@ -192,14 +194,12 @@ class Series(OwnData):
 
 
 def _choose(table: Table, columns: Sequence[str] | str | None, *counts: int) -> list[str]:
-    if columns is None:
-        names = table.candidates()
-    else:
-        names = [table.find(name) for name in ([columns] if isinstance(columns, str) else columns)]
+    chosen = table.candidates() if columns is None else np.ravel(columns).tolist()
+    names = [table.find(name) for name in chosen]
     if len(names) not in counts or len(set(names)) < len(names):
         wanted = " or ".join(map(str, counts))
         raise DataError(f"Set MY_COLUMNS to a list of {wanted} of {list(table.cells.columns)}.")
-    return [table.find(name) for name in names]
+    return names
 
 
 def _complete(table: Table, names: list[str], least: int, most: int) -> tuple[pd.DataFrame, list]:
@@ -212,17 +212,15 @@ def _complete(table: Table, names: list[str], least: int, most: int) -> tuple[pd
         if column.min() == column.max():
             raise DataError(f"{name!r} is constant, so it has no spread to model. Choose another.")
     dropped = len(table.cells) - len(frame)
-    return frame, [f"{table.source}: {len(frame):,} rows used, {dropped:,} dropped as missing."]
+    span = f"rows {table.cells.index.min()} to {table.cells.index.max():,}"
+    return frame, [f"{table.source}, {span}: {len(frame):,} used, {dropped:,} dropped as missing."]
 
 
 def _robust_spread(values: np.ndarray) -> float:
     """1.4826 x MAD, or the sd where over half of the values are tied."""
     mad = median_abs_deviation(values, scale="normal")
-    return (
-        mad
-        if mad > 1e-14 * np.median(np.abs(values)) and mad > 1e-9 * values.std()
-        else values.std(ddof=1)
-    )
+    tied = mad <= 1e-9 * np.quantile(np.abs(values - np.median(values)), 0.75)  # up to rounding
+    return values.std(ddof=1) if tied else mad
 
 
 def pairs(source: Any, columns: Sequence[str] | None = None, error_sd: Any = (0, 0)) -> Pairs:
@@ -253,22 +251,18 @@ def readings(source: Any, columns: Sequence[str] | None = None) -> Readings:
     return Readings(frame, notes, np.array([np.median(values)]), np.array([_robust_spread(values)]))
 
 
-def _as_time(table: Table, name: str) -> pd.Series | None:
-    """A column as sortable times, if it holds numbers or ISO dates."""
+def _direction(table: Table, name: str) -> str:
+    """Whether a column is "rising", "falling", "unordered", or "text" with no clear order."""
     try:
-        return table.numbers(name).dropna()
-    except DataError:
+        time = table.numbers(name).dropna()
+    except DataError:  # Only ISO dates are read as dates, since 01/02/2024 is ambiguous.
         text = table.cells[name].astype("str")
-        dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).dropna()
-        return dates if 2 * len(dates) > len(text) else None
-
-
-def _is_ordered(time: pd.Series | None) -> bool:
-    return (
-        time is None
-        or time.is_unique
-        and (time.is_monotonic_increasing or time.is_monotonic_decreasing)
-    )
+        time = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).dropna()
+        if 2 * len(time) <= len(text):
+            return "text"
+    if time.is_monotonic_increasing:
+        return "rising"
+    return "falling" if time.is_monotonic_decreasing else "unordered"
 
 
 def series(source: Any, columns: Sequence[str] | None = None) -> Series:
@@ -276,25 +270,23 @@ def series(source: Any, columns: Sequence[str] | None = None) -> Series:
     table = tables.read(source, one_column=True)
     names = _choose(table, columns, 1, 2)
     if columns is None and len(names) == 1:
-        names = [
-            name for name in table.cells if name not in names and _as_time(table, name) is not None
-        ][:1] + names
+        names += table.date_like()[:1]
     labels, remarks = None, []
     if len(names) == 2:
-        names.sort(key=lambda name: not _is_ordered(_as_time(table, name)))
-        time = _as_time(table, names[0])
-        if not _is_ordered(time):
+        directions, numeric = {name: _direction(table, name) for name in names}, table.candidates()
+        names.sort(key=lambda name: (name in numeric, directions[name] == "unordered"))
+        if directions[names[0]] == "unordered":
             raise DataError(
-                f"Neither of {names} is a time in order, without repeats. "
-                "Sort the rows by time, or name only the readings in MY_COLUMNS."
+                f"{names[0]!r} is not a time in order. Sort the rows by time, "
+                "or name only the readings in MY_COLUMNS."
             )
-        if time is None:
-            remarks.append(f"{names[0]!r} is used as labels, in the order of the rows.")
-        elif not time.is_monotonic_increasing:
+        if directions[names[0]] == "text":
+            remarks.append(f"{names[0]!r} gives the labels; the rows are taken as oldest first.")
+        if directions[names[0]] == "falling":
             table.cells = table.cells[::-1]
             remarks.append("The newest row came first, so the rows were reversed.")
         labels = (
-            table.cells[names[0]].astype("str").str.removesuffix(" 00:00:00").str.removesuffix(".0")
+            table.cells[names[0]].astype("str").str.replace(r"( 00:00:00|\.0)$", "", regex=True)
         )
     frame, notes = _complete(table, names[-1:], 8, 1_000_000)
     positions = pd.RangeIndex(1, len(table.cells) + 1, name="reading")

@@ -67,7 +67,7 @@ def stamp(notice: str) -> None:
 
 def blank(alt: str, x: str = "", y: str = "", **grid: Any) -> Picture:
     """Empty axes with literal labels. `grid` goes to Matplotlib's subplots."""
-    figure = Figure(figsize=(9.8, 4.0), dpi=96, layout="constrained")
+    figure = Figure(figsize=(9.8, 4.6), dpi=96, layout="constrained")
     figure.subplots(**grid)
     figure.axes[-1].set_xlabel(x, parse_math=False)
     figure.axes[0].set_ylabel(y, parse_math=False)
@@ -202,6 +202,7 @@ def densities(exacts: Mapping[str, Exact], label: str, xlim: tuple = (-1, 1)) ->
     for (name, exact), (colour, style) in zip(exacts.items(), styles, strict=False):
         picture.ax.plot(exact.grid, exact.density, color=colour, linestyle=style, label=name)
     picture.ax.set(xlim=xlim, ylim=(0, None))
+    picture.ax.locator_params(nbins=5)
     return legend(picture)
 
 

@@ -12,7 +12,7 @@ import pymc as pm
 import pytensor.tensor as pt
 from pymc.step_methods.compound import BlockedStep
 
-from lecture_utils.density import Compiled, Density, quiet_fusion
+from lecture_utils.density import Compiled, Density, compiling
 from lecture_utils.progress import Progress
 from lecture_utils.textbook import metropolis
 
@@ -96,7 +96,7 @@ def pymc_step(
 ) -> Draws:
     """The loop inside pm.sample(step=...), which unlike pm.sample stops when interrupted."""
     centre, steps = density.peak
-    with _rounded(density.compiled, tuple(each.ndim for each in density.inputs)), quiet_fusion():
+    with _rounded(density.compiled, tuple(each.ndim for each in density.inputs)), compiling():
         data = {f"input{i}": each.copy() for i, each in enumerate(density.inputs)}
         pm.set_data(data | {"centre": centre, "steps": steps})
         step = make_step(plan)
@@ -147,13 +147,15 @@ SAMPLERS: dict[str, tuple[str, Callable[..., Draws], Plan]] = {
     "nuts": ("NUTS", nuts, Plan(2500, 400, 0.85)),
     "mh": (
         "Metropolis",
-        partial(pymc_step, lambda plan: pm.Metropolis(scaling=2.4)),
+        partial(
+            pymc_step, lambda plan: pm.Metropolis(proposal_dist=pm.CauchyProposal, scaling=1.5)
+        ),
         Plan(2500, 500),
     ),
     "hmc": (
         "HMC",
         partial(pymc_step, lambda plan: pm.HamiltonianMC(target_accept=plan.target_accept)),
-        Plan(1200, 300, 0.9),
+        Plan(2000, 400, 0.9),
     ),
     "textbook": ("Textbook", textbook, Plan(20_000, 3000)),
 }

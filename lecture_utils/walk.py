@@ -76,8 +76,8 @@ class Walk:
         alt = "Metropolis steps and a Hamiltonian path on contours, with r's trace and histogram."
         picture = plot.blank(alt, nrows=2, ncols=2, height_ratios=[3, 2])
         picture.figure.set_layout_engine(None)
-        picture.figure.set_size_inches(9.8, 4.7)
-        picture.figure.subplots_adjust(0.1, 0.15, 0.99, 0.92, wspace=0.1, hspace=0.6)
+        picture.figure.set_size_inches(9.8, 5.2)
+        picture.figure.subplots_adjust(0.1, 0.14, 0.99, 0.93, wspace=0.1, hspace=0.55)
         walk, roll, trace, histogram = picture.figure.axes
 
         a = np.exp(log_a)

@@ -166,7 +166,7 @@ EXERCISES: dict[str, Callable[..., Choice | Number]] = {
         "Stronger means closer to -1.",
     ),
     "1.3": robust,
-    "2.1": lambda: Choice(["stronger"], ["stronger", "weaker"], "What has noise done to the data?"),
+    "2.1": lambda: Choice(["wider"], ["wider", "narrower"], "Does noise add information?"),
     "2.2": reliability,
     "2.3": sceptic,
     "3.1": lambda: Choice(["no"], YES_NO, "How much weight does scientist 1 have?"),

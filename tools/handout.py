@@ -2,10 +2,9 @@
 
 import os
 import shutil
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
+
+from playwright.sync_api import sync_playwright
 
 BROWSERS = [
     "chromium",
@@ -16,14 +15,7 @@ BROWSERS = [
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 ]
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-]
+QUIET = ["--disable-gpu", "--disable-quic"]
 
 
 def find_browser() -> str | None:
@@ -40,15 +32,11 @@ def print_pdf(deck: Path) -> None:
             "Install one, or set LECTURE_BROWSER to its path."
         )
         return
-    with tempfile.TemporaryDirectory(dir=deck.parent, ignore_cleanup_errors=True) as scratch:
-        draft = Path(scratch).resolve() / pdf.name
-        command = [browser, "--headless", *QUIET, f"--user-data-dir={draft.parent}"]
-        if hasattr(os, "geteuid") and os.geteuid() == 0:
-            command.append("--no-sandbox")  # Chromium will not start as root without it
-        command += ["--virtual-time-budget=20000", "--no-pdf-header-footer"]
-        command += [f"--print-to-pdf={draft}", f"{deck.resolve().as_uri()}?print-pdf"]
-        result = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
-        if not draft.is_file():
-            sys.exit(f"The browser could not print {pdf.name}:\n{result.stderr[-500:]}")
-        draft.replace(pdf)
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=browser, args=QUIET).new_page()
+        page.goto(f"{deck.resolve().as_uri()}?print-pdf")
+        page.wait_for_selector(".pdf-page")
+        content = page.pdf(prefer_css_page_size=True, print_background=True, tagged=True)
+    (draft := pdf.with_suffix(".pdf.part")).write_bytes(content)
+    draft.replace(pdf)
     print(f"Wrote {pdf.parent.name}/{pdf.name}.")

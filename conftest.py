@@ -1,0 +1,8 @@
+"""Settings for every test, nbval's kernels included."""
+
+import os
+from pathlib import Path
+
+os.environ["LECTURE_OFFLINE"] = "1"
+if folder := os.environ.get("LECTURE_DATA_DIR"):
+    os.environ["LECTURE_DATA_DIR"] = str(Path(folder).resolve())
