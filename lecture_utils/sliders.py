@@ -1,7 +1,9 @@
 """Controls for a figure, with a still for readers who have no running kernel."""
 
+from base64 import b64encode
 from collections.abc import Callable
 from dataclasses import dataclass
+from html import escape
 from typing import Any
 
 import ipywidgets
@@ -18,21 +20,22 @@ class Panel:
     buttons: tuple[ipywidgets.Widget, ...] = ()
 
     def __post_init__(self) -> None:
-        self.image = ipywidgets.Image(format="png", layout={"max_width": "100%"})
+        self.image = ipywidgets.HTML()  # the Image widget does not display in JupyterLab 4.7
         self.redraw()
         for control in self.controls.values():
             control.observe(self.redraw, "value")
         row = ipywidgets.HBox([*self.buttons, *self.controls.values()])
-        self.widget = ipywidgets.VBox([row, self.image], layout={"align_items": "flex-start"})
+        self.widget = ipywidgets.VBox([row, self.image])
 
     def redraw(self, _: object = None) -> None:
         picture = self.draw(**{name: control.value for name, control in self.controls.items()})
-        self.image.value, self.image.tooltip = picture.png(), picture.alt
+        self.png, self.alt = b64encode(picture.png()).decode(), picture.alt
+        source = f"data:image/png;base64,{self.png}"
+        self.image.value = f'<img src="{source}" alt="{escape(self.alt)}" style="max-width:100%">'
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict, dict]:
-        alt = self.image.tooltip
-        still = {"image/png": bytes(self.image.value), "text/plain": f"Figure with controls: {alt}"}
-        return self.widget._repr_mimebundle_(**options) | still, {"image/png": {"alt": alt}}
+        still = {"image/png": self.png, "text/plain": f"Figure with controls: {self.alt}"}
+        return self.widget._repr_mimebundle_(**options) | still, {"image/png": {"alt": self.alt}}
 
 
 def slider(label: str, low: float, high: float, step: float, value: float) -> ipywidgets.Widget:

@@ -139,7 +139,7 @@ class Walk:
         step.layout.width = width.layout.width = "16em"
         play = ipywidgets.Play(value=120, min=1, max=STEPS, interval=400, show_repeat=False)
         ipywidgets.link((play, "value"), (step, "value"))
-        once = ipywidgets.Button(description="Step", layout={"width": "auto"})
+        once = ipywidgets.Button(description="Step", layout={"width": "4em", "flex": "none"})
         once.on_click(lambda _: step.set_trait("value", step.value + 1))
         return Panel(self.draw, {"step": step, "width": width}, (once, play))
 

@@ -42,7 +42,7 @@ def test_speaker_view(deck, browser):
     page.wait_for_selector(".reveal.ready")
     with page.expect_popup() as popup:
         page.keyboard.press("s")
-    popup.value.wait_for_selector(".speaker-controls-notes >> text=Expect.")
+    popup.value.wait_for_selector(".speaker-controls-notes >> text=Expect:")
 
 
 def test_size_and_handout(deck):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -43,6 +44,12 @@ def lab(tmp_path_factory, chromium):
     server.wait(60)
 
 
+def new_page(browser, width, height):
+    page = browser.new_page(viewport={"width": width, "height": height})
+    page.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), lambda route: route.abort())
+    return page
+
+
 def test_the_server_is_on_loopback_and_wants_its_token(lab, browser):
     assert lab["hostname"] == "127.0.0.1"
     assert browser.new_page().request.get(f"{lab['url']}api/contents").status == 403
@@ -51,7 +58,7 @@ def test_the_server_is_on_loopback_and_wants_its_token(lab, browser):
 @pytest.mark.parametrize("size", [(1280, 720), (1024, 768)])
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_every_slide_fits(lab, browser, path, size):
-    page = browser.new_page(viewport={"width": size[0], "height": size[1]})
+    page = new_page(browser, *size)
     page.goto(f"{lab['url']}rise/notebooks/{path.name}?token={lab['token']}")
     expect(page.locator(f"{PRESENT} h1")).to_have_css("font-size", "48px", timeout=60_000)
     found, title = [], ""
@@ -70,7 +77,7 @@ def test_every_slide_fits(lab, browser, path, size):
 
 def settled(page):
     """The slide's faults, once JupyterLab has had time to typeset it."""
-    for _ in range(30):
+    for _ in range(15):
         page.wait_for_timeout(100)
         if not (slide := page.evaluate(FAULTS))["faults"]:
             break
@@ -78,7 +85,7 @@ def settled(page):
 
 
 def test_run_all_then_edit_a_cell_and_move_a_slider_on_the_slides(lab, browser):
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page = new_page(browser, 1280, 720)
     page.set_default_timeout(60_000)
     page.goto(f"{lab['url']}lab/tree/notebooks/{NOTEBOOKS[3].name}?token={lab['token']}&reset")
     page.wait_for_selector("text=Python 3 (ipykernel) | Idle")
@@ -101,7 +108,7 @@ def test_run_all_then_edit_a_cell_and_move_a_slider_on_the_slides(lab, browser):
         raise AssertionError(f"no slide is called {title}")
 
     slide = go_to("Move one reading")
-    image = slide.locator("img.widget-image")
+    image = slide.locator(".widget-html img")
     before = image.get_attribute("src")
     slide.locator(".noUi-base").click(position={"x": 5, "y": 2})
     expect(image).not_to_have_attribute("src", before, timeout=60_000)

@@ -18,10 +18,11 @@ def tags(cell: NotebookNode) -> set[str]:
     return set(cell.metadata.get("tags", []))
 
 
-def execute(path: Path, only: Collection[str] = (), **parameters: object) -> NotebookNode:
+def execute(path: Path, only: Collection[str] = (), timed: str = "", **parameters: object) -> NotebookNode:
     """A copy with fresh outputs, errors included, and stills in place of the sliders.
 
     `only` keeps just the cells with one of these tags; `parameters` override the first cell's.
+    `timed` is code for one more cell at the end, and has every cell's timing recorded.
     """
     notebook = nbformat.read(path, as_version=4)
     if only:
@@ -29,12 +30,14 @@ def execute(path: Path, only: Collection[str] = (), **parameters: object) -> Not
     for cell in notebook.cells:
         if "parameters" in tags(cell):
             cell.source += "".join(f"\n{name} = {value!r}" for name, value in parameters.items())
+    if timed:
+        notebook.cells.append(nbformat.v4.new_code_cell(timed))
     NotebookClient(
         notebook,
         timeout=600,
         allow_errors=True,
         coalesce_streams=True,
-        record_timing=False,
+        record_timing=bool(timed),
         store_widget_state=False,
         resources={"metadata": {"path": path.parent}},
     ).execute(transport_encryption="auto")

@@ -1,0 +1,124 @@
+"""Time the examples against CmdStan, JAGS and plain PyMC. Prints the rows of docs/performance.md."""
+
+import argparse
+import os
+import pickle
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter, time
+
+import numpy as np
+import pymc as pm
+
+from tools import ROOT
+from tools.bench import notebooks, peers, plain
+from tools.bench.results import Run, judge, summary
+from tools.examples import ERROR_SD, EXAMPLES
+
+DRAWS = 10_000  # in each of four chains, when measuring ESS a second
+type Rows = Iterator[tuple[str, Run]]
+
+
+def first_fit(engine: str, name: str, seed: int, folder: Path) -> list[Run]:
+    np.savez(folder / "data.npz", x=EXAMPLES[name].data(), error_sd=ERROR_SD)
+    with TemporaryDirectory() as empty:
+        command = [sys.executable, "-m", "tools.bench.fresh", engine, name, str(seed), str(folder)]
+        variables, began = os.environ | {"PYTENSOR_FLAGS": f"base_compiledir={empty}"}, time()
+        subprocess.run(command, cwd=ROOT, env=variables, check=True, capture_output=True)
+    fits, ends = zip(*pickle.loads((folder / "fits.pickle").read_bytes()), strict=True)
+    return [judge(name, *each) for each in zip(fits, np.diff([began, *ends]), strict=True)]
+
+
+def ours_first(name: str, seed: int, folder: Path) -> Rows:
+    labels = ["First fit", "Edit a prior's number", "Swap a prior's distribution"]
+    for label, run in zip(labels, first_fit("ours", name, seed, folder), strict=True):
+        yield f"{label}: ours", run
+
+
+def ours_refit(name: str, seed: int, folder: Path) -> Rows:
+    example, data = EXAMPLES[name], EXAMPLES[name].data()
+    for label, sampler, draws in [
+        ("Refit, ESS/s: ours", "nuts", DRAWS),
+        ("Refit, ESS/s: ours, at the default 4 x 2,500 draws", "nuts", None),
+        ('Metropolis, ESS/s: ours, "textbook"', "textbook", None),
+        ('Metropolis, ESS/s: ours, "mh"', "mh", None),
+    ]:
+        example.fit(data[1:] * 1.01, sampler, seed, draws=10, tune=10)  # an earlier fit, other data
+        began = perf_counter()
+        idata = example.fit(data, sampler, seed, draws=draws)
+        yield label, judge(name, idata, perf_counter() - began)
+
+
+def plain_pymc(name: str, seed: int, folder: Path) -> Rows:
+    yield "First fit: plain PyMC", first_fit("plain", name, seed, folder)[0]
+    with plain.model(name, EXAMPLES[name].data(), ERROR_SD):
+        step, began = pm.Metropolis(), perf_counter()
+        idata = pm.sample(DRAWS, tune=2000, step=step, chains=4, random_seed=seed, quiet=True)
+    run = judge(name, idata, perf_counter() - began)
+    yield "Metropolis, ESS/s: default pm.Metropolis", run
+    yield "Metropolis, ESS/s: the same, counting failed runs", replace(run, fault="")
+
+
+def to_1000(run: Run, compiling: float = 0) -> Run:
+    """A long run cut back in proportion to ESS 1,000. That cuts the warm-up too, in its favour."""
+    return replace(run, seconds=compiling + run.seconds * 1000 / max(run.ess, 1), divergences=0)
+
+
+compile_once = cache(peers.compile_stan)
+
+
+def cmdstan(name: str, seed: int, folder: Path) -> Rows:
+    compiling = peers.compile_stan(name, folder)
+    size = (100, 150) if name == "changepoint" else (DRAWS, 1000)  # the lecture's; more takes hours
+    run = judge(name, *peers.stan(name, name, folder, seed, *size))
+    yield "First fit, or any edit: CmdStan", to_1000(run, compiling)
+    yield "First fit, or any edit: CmdStan, compiling alone", Run(compiling)
+    yield "Refit, ESS/s: CmdStan", run
+    model = ("pairs" if name in ("correlation", "error") else name) + "_reformulated"
+    compile_once(model, folder)
+    run = judge(name, *peers.stan(name, model, folder, seed, DRAWS))
+    yield "Refit, ESS/s: CmdStan, with our reformulated models", run
+
+
+def jags(name: str, seed: int, folder: Path) -> Rows:
+    draws = {"error": 4 * DRAWS, "changepoint": DRAWS // 5}.get(name, DRAWS)
+    run = judge(name, *peers.jags(name, folder, seed, draws))
+    yield "First fit, or any edit: JAGS", to_1000(run)
+    yield "Refit, ESS/s: JAGS", run
+
+
+PARTS: dict[str, Callable[[str, int, Path], Rows]] = {
+    "first": ours_first,
+    "refit": ours_refit,
+    "cmdstan": cmdstan,
+    "jags": jags,
+    "plain": plain_pymc,
+    "notebooks": notebooks.default_sampler,
+    "samplers": notebooks.other_samplers,
+    "sizes": notebooks.own_data,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="run.py bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=list(PARTS), help="all of them by default")
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    print(f"| | {' | '.join(EXAMPLES)} |\n|{'---|' * 5}")
+    for part in arguments.parts or PARTS:
+        table: dict[str, dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
+        with TemporaryDirectory() as scratch, open(os.devnull, "w") as null, redirect_stdout(null):
+            for seed in range(arguments.repeats):
+                for name in EXAMPLES:
+                    print(f"\r{part}: {name}, run {seed + 1}".ljust(40), end="\r", file=sys.stderr)
+                    for label, run in PARTS[part](name, seed, Path(scratch)):
+                        table[label][name].append(run)
+        for label, runs in table.items():
+            cells = [summary(runs[name], label) if runs[name] else "" for name in EXAMPLES]
+            print(f"| {label} | {' | '.join(cells)} |", flush=True)

@@ -1,0 +1,8 @@
+data { int n; array[n] vector[2] x; }
+parameters { vector[2] mu; vector<lower=0>[2] lam; real<lower=-1, upper=1> r; }
+transformed parameters { vector[2] sigma = inv_sqrt(lam); }
+model {
+  mu ~ normal(0, sqrt(1000));
+  lam ~ gamma(0.001, 0.001);
+  x ~ multi_normal(mu, quad_form_diag([[1, r], [r, 1]], sigma));
+}
