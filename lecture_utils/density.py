@@ -1,5 +1,6 @@
 """A continuous PyMC model as a compiled log density on one flat, unconstrained vector."""
 
+import gc
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +26,11 @@ def compiling() -> Iterator[None]:
     with warnings.catch_warnings(), pytensor.config.change_flags(numba__fastmath=False):
         # PyTensor remarks when it keeps a long formula as several loops. No value changes.
         warnings.filterwarnings("ignore", "Loop fusion failed")
-        yield
+        gc.disable()  # Numba makes millions of objects; sweeping them only adds to the wait.
+        try:
+            yield
+        finally:
+            gc.enable()
 
 
 class Compiled:

@@ -65,7 +65,7 @@ def _zoom(
     # A coarse grid can miss a narrow peak, so the box always keeps the peak in it.
     peak = minimize(lambda point: -log_density(*point), guess, method="Nelder-Mead").x
     for _ in range(40):
-        axes = [np.linspace(*ends, size) for ends, size in zip(bounds, sizes, strict=True)]
+        axes = [np.linspace(a, b, size) for (a, b), size in zip(bounds, sizes, strict=True)]
         values = log_density(*np.ix_(*axes))
         bounds, settled = [], True
         for axis, held, at in zip(axes, np.nonzero(values > values.max() - 18), peak, strict=True):

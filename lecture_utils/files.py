@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 MAX_BYTES = 100_000_000  # for a workbook, when unzipped
-MAX_CELLS = 15_000_000
+MAX_CELLS = 10_000_000
 HEAD = 200  # the layout is worked out from this many rows
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", ".", "-", "?"]
 NUMERAL = r"[+\-−]?(?:[.,]?\d+(?:[.,]\d{3})*(?:[.,]\d*)?(?:[eE][+-]?\d+)?|(?i:inf|infinity))"

@@ -226,7 +226,7 @@ def _robust_spread(values: np.ndarray) -> float:
 def pairs(source: Any, columns: Sequence[str] | None = None, error_sd: Any = (0, 0)) -> Pairs:
     """Two columns, for examples 1 and 2, scaled by their means and sds."""
     table = tables.read(source)
-    frame, notes = _complete(table, _choose(table, columns, 2), 5, 5_000_000)
+    frame, notes = _complete(table, _choose(table, columns, 2), 5, 3_000_000)
     errors = np.asarray(pd.to_numeric(np.ravel(error_sd), errors="coerce"), dtype=float)
     if errors.shape != (2,) or not np.isfinite(errors).all() or (errors < 0).any():
         raise DataError(f"MY_ERROR_SD must be two sds, neither of them negative, not {error_sd!r}.")
@@ -297,7 +297,7 @@ def series(source: Any, columns: Sequence[str] | None = None) -> Series:
     noise = _robust_spread(np.diff(values)) / np.sqrt(2)
     spread = noise if noise > 1e-9 * values.std() else values.std()
     probability = exact.probability_of_change(values)
-    doubt = f"The probability of any change is {probability:.0%}.\nLocating one needs {SURE:.0%}."
+    doubt = f"The probability of any change is {probability:.1%}.\nLocating one needs {SURE:.0%}."
     centre, doubt = np.array([np.median(values)]), doubt if probability < SURE else ""
     return Series(
         frame, notes + remarks, centre, np.array([spread]), times, probability, doubt=doubt

@@ -102,7 +102,7 @@ def scatter(
         ax.set(ylim=np.quantile(cloud[:, 1], [0.002, 0.998]))
     if error_sd is not None:
         xerr, yerr = np.asarray(error_sd)
-        ax.errorbar(*points.T, xerr=xerr, yerr=yerr, fmt="none", color=GREY, linewidth=1.5)
+        ax.errorbar(points[:, 0], points[:, 1], yerr, xerr, fmt="none", color=GREY, linewidth=1.5)
     label = "observed" if len(points) == len(pairs) else f"{len(points):,} of\n{len(pairs):,}"
     ax.plot(*points.T, "o", color="black", ms=9 if len(points) < 100 else 3, label=label)
     if true is not None:
@@ -113,7 +113,7 @@ def scatter(
     return picture if plain else legend(picture)
 
 
-def readings(values: pd.Series, marks: Mapping[str, float] | None = None) -> Picture:
+def readings(values: pd.Series, marks: Mapping[str, Any] | None = None) -> Picture:
     """Each reading on its own row, with named vertical lines."""
     picture = blank("The readings, one to a row.", str(values.name), str(values.index.name))
     shown = values[:: 1 + len(values) // MAX_POINTS]
@@ -123,7 +123,7 @@ def readings(values: pd.Series, marks: Mapping[str, float] | None = None) -> Pic
     return _mark(picture, marks) if marks else picture
 
 
-def _mark(picture: Picture, marks: Mapping[str, float] | None) -> Picture:
+def _mark(picture: Picture, marks: Mapping[str, Any] | None) -> Picture:
     for (label, at), style in zip((marks or {}).items(), ["--", ":", "-."], strict=False):
         picture.ax.axvline(at, color=RED if style == "--" else "black", ls=style, label=label)
     return legend(picture)
@@ -171,7 +171,7 @@ def posterior(
     draws: xr.DataTree | np.ndarray,
     exact: Exact,
     label: str = "",
-    marks: Mapping[str, float] | None = None,
+    marks: Mapping[str, Any] | None = None,
 ) -> Picture:
     """A histogram of the draws under the exact density, with the draws' 95% interval."""
     colour = COLOURS["textbook"]

@@ -2,24 +2,24 @@
 
 import ast
 import inspect
+import json
 import textwrap
 from collections.abc import Callable
 from contextlib import chdir
 from pathlib import Path
 from types import SimpleNamespace
 
-import nbformat
 from IPython.display import Markdown
 
 
 def borrow(notebook: str | Path) -> SimpleNamespace:
     """Run the cells of a saved notebook that are tagged `model`, and return what they define."""
     path, names = Path(notebook).resolve(), {"__name__": "borrowed"}
-    cells = nbformat.read(path, as_version=4).cells
+    cells = json.loads(path.read_bytes())["cells"]  # nbformat takes a second to import
     with chdir(path.parent):
         for cell in cells:
-            if "model" in cell.metadata.get("tags", []):
-                exec(compile(cell.source, path.name, "exec"), names)
+            if "model" in cell["metadata"].get("tags", []):
+                exec(compile("".join(cell["source"]), path.name, "exec"), names)
     return SimpleNamespace(**names)
 
 

@@ -58,7 +58,12 @@ class Template:
 
 
 def _piece(vector: Variable, offset: int, shape: tuple[int, ...]) -> Variable:
-    return vector[offset : offset + prod(shape)].reshape(shape) if shape else vector[offset]
+    size = prod(shape)
+    if size == 1:
+        return pt.shape_padleft(vector[offset], len(shape))
+    if vector.type.shape == (None,):  # A slice would need a shape check, which is slow to compile.
+        return pt.stack([vector[offset + i] for i in range(size)]).reshape(shape)
+    return vector[offset : offset + size].reshape(shape)
 
 
 def separate(model: pm.Model, shapes: tuple) -> tuple[Template, list[np.ndarray]]:

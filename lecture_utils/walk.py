@@ -120,7 +120,7 @@ class Walk:
         path = self.trajectory((-0.8, 0.9), 45)
         distance = np.linalg.norm((path - path[0]) / SHAPE, axis=1)
         turn = np.argmax(np.diff(distance) < 0)
-        alt = "A Hamiltonian path on contours, and its distance from the start, which rises and falls."
+        alt = "A Hamiltonian path on contours. Its distance from the start rises and falls."
         picture = plot.blank(alt, "leapfrog step", "sigma[0] (s)", ncols=2)
         left, right = picture.figure.axes
         self._contours(left)

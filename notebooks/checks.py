@@ -5,6 +5,7 @@ Every number is worked out afresh, without the sampler and apart from the worked
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -146,7 +147,7 @@ def two_changes(x: np.ndarray) -> Number:
     totals, (k1, k2) = np.append(0, x.cumsum()), np.ix_(np.arange(10, 50), np.arange(50, 90))
     log_p = sum(
         (totals[b] - totals[a]) ** 2 / (b - a + 0.001) - np.log(b - a + 0.001)
-        for a, b in [(0, k1), (k1, k2), (k2, len(x))]
+        for a, b in pairwise(np.broadcast_arrays(0, k1, k2, len(x)))
     )
     mean, sd = weighted(k2 - k1, softmax(log_p / 2))
     return Number(mean, np.sqrt(sd**2 + 1 / 6), "You need three levels, and no gradient.")

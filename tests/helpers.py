@@ -8,7 +8,7 @@ import numpy as np
 import lecture_utils as lu
 from tools.execute import tags
 
-# In Monte Carlo errors. Over the suite's few hundred comparisons, chance exceeds it once in 500 runs.
+# In Monte Carlo errors. Chance takes a Normal error past it once in 150,000 comparisons.
 LIMIT = 4.5
 
 

@@ -62,7 +62,7 @@ def simulate(case: str, n: int, repeats: int = REPEATS) -> tuple[float, float]:
         except DataError:  # rounding can make every reading equal
             continue
         if posterior:
-            held.append(0.025 < posterior.cdf(truth) < 0.975)
+            held.append(bool(0.025 < posterior.cdf(truth) < 0.975))
     return sum(held) / max(len(held), 1), len(held) / repeats
 
 

@@ -18,7 +18,9 @@ def tags(cell: NotebookNode) -> set[str]:
     return set(cell.metadata.get("tags", []))
 
 
-def execute(path: Path, only: Collection[str] = (), timed: str = "", **parameters: object) -> NotebookNode:
+def execute(
+    path: Path, only: Collection[str] = (), timed: str = "", **parameters: object
+) -> NotebookNode:
     """A copy with fresh outputs, errors included, and stills in place of the sliders.
 
     `only` keeps just the cells with one of these tags; `parameters` override the first cell's.

@@ -1,4 +1,4 @@
-"""Time the examples against CmdStan, JAGS and plain PyMC. Prints the rows of docs/performance.md."""
+"""Time the examples against CmdStan, JAGS and plain PyMC. Prints docs/performance.md's rows."""
 
 import argparse
 import os

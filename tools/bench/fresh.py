@@ -3,6 +3,7 @@
 The folder holds the data, and gets each result with the time at which it was ready.
 """
 
+import json
 import pickle
 import re
 import sys
@@ -21,14 +22,14 @@ EDITS = [
 
 def ours(name: str, seed: int, folder: Path) -> Iterator[xr.DataTree]:
     """The first fit; then with a number in a prior edited; then with its distribution swapped."""
-    import nbformat
-
     from tools.examples import EXAMPLES
 
     example = EXAMPLES[name]
     yield example.fit(data := example.data(), "nuts", seed)
-    cells = nbformat.read(example.path, as_version=4).cells
-    source = "\n".join(c.source for c in cells if "model" in c.metadata.get("tags", []))
+    cells = json.loads(example.path.read_bytes())["cells"]
+    source = "\n".join(
+        "".join(c["source"]) for c in cells if "model" in c["metadata"].get("tags", [])
+    )
     source = source[source.index("def ") :]
     for pattern, replacement in EDITS:
         source, count = re.subn(pattern, replacement, source)

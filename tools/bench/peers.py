@@ -108,13 +108,19 @@ def jags(name: str, folder: Path, seed: int, draws: int) -> tuple[xr.DataTree, f
     shutil.copy(HERE / "jags" / f"{name}.bug", folder / "model.bug")
     watched = "".join(f"monitor {each}\n" for each in EXAMPLES[name].exact(data["x"]).mean)
     for chain in range(4):
-        generator = f'".RNG.name" <- "base::Mersenne-Twister"\n".RNG.seed" <- {4 * seed + chain + 1}\n'
+        generator = (
+            f'".RNG.name" <- "base::Mersenne-Twister"\n".RNG.seed" <- {4 * seed + chain + 1}\n'
+        )
         (folder / f"start{chain}.R").write_text(r_dump(start) + generator)
         script = f"model in model.bug\ndata in data.R\ncompile\nparameters in start{chain}.R\n"
         script += f"initialize\nadapt 500\nupdate 500\n{watched}update {draws}\n"
         (folder / f"time{chain}").write_text(script + "exit\n")
         (folder / f"keep{chain}").write_text(script + f"coda *, stem(out{chain})\nexit\n")
-    seconds, _ = (timed([["jags", f"{kind}{i}"] for i in range(4)], folder) for kind in ("time", "keep"))
+    seconds, _ = (
+        timed([["jags", f"{kind}{i}"] for i in range(4)], folder) for kind in ("time", "keep")
+    )
     names = np.loadtxt(folder / "out0index.txt", dtype=str, usecols=0)
     chains = [np.loadtxt(folder / f"out{i}chain1.txt", usecols=1) for i in range(4)]
-    return as_idata([pd.DataFrame(each.reshape(-1, draws).T, columns=names) for each in chains]), seconds
+    return as_idata(
+        [pd.DataFrame(each.reshape(-1, draws).T, columns=names) for each in chains]
+    ), seconds
