@@ -103,6 +103,8 @@ class Density:
             ).x
             slopes = [self._cost(mode + h)[1] - self._cost(mode - h)[1] for h in 1e-5 * identity]
         hessian = np.array(slopes) / 2e-5
+        # A jump in the density, as at a changepoint, inflates only one of each mirrored pair.
+        hessian = np.where(abs(hessian) < abs(hessian.T), hessian, hessian.T)
         if np.isfinite(hessian).all() and np.linalg.eigvalsh(hessian).min() > 0:
             steps = np.linalg.inv(np.linalg.cholesky(hessian)).T
             if np.linalg.norm(self._cost(mode)[1] @ steps) < 0.5:

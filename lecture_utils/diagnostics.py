@@ -22,7 +22,7 @@ class Health:
 
     rhat: float
     ess: float
-    divergences: int
+    divergences: int | None  # Metropolis has no such alarm
     frozen: tuple[str, ...]
 
     @property
@@ -56,7 +56,8 @@ class Health:
     def __repr__(self) -> str:
         if self.problems:
             return "\n- ".join(["NOT trustworthy.", *self.problems])
-        return f"Trustworthy: R-hat {self.rhat:.3f}, ESS {self.ess:,.0f}, no divergences."
+        ending = "." if self.divergences is None else ", no divergences."
+        return f"Trustworthy: R-hat {self.rhat:.3f}, ESS {self.ess:,.0f}{ending}"
 
 
 def scalars(idata: xr.DataTree) -> dict[str, np.ndarray]:
@@ -76,7 +77,7 @@ def verdict(idata: xr.DataTree) -> Health:
     found = scalars(idata)
     frozen = tuple(name for name, draws in found.items() if not (np.ptp(draws, axis=1) > 0).all())
     stats = idata.children.get("sample_stats", {})
-    divergences = int(stats["diverging"].sum()) if "diverging" in stats else 0
+    divergences = int(stats["diverging"].sum()) if "diverging" in stats else None
     if frozen:  # ArviZ would give a chain that never moves a perfect ESS.
         return Health(np.nan, 0, divergences, frozen)
     with ThreadPoolExecutor() as pool:  # the time goes into sorting, which runs in parallel

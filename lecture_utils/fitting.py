@@ -58,7 +58,7 @@ def sample(
         if draws is not None or better == plan or hopeless or runs == MAX_RUNS:
             break
         cause = (
-            "diverged; again with smaller steps" if health.divergences else "mixed slowly; again"
+            "diverged; again with smaller steps" if health.divergences else "explored slowly; again"
         )
         print(f"{label}: run {runs} {cause}, 4 x {better.draws:,} draws.")
         plan = better

@@ -124,8 +124,10 @@ def readings(values: pd.Series, marks: Mapping[str, Any] | None = None) -> Pictu
 
 
 def _mark(picture: Picture, marks: Mapping[str, Any] | None) -> Picture:
-    for (label, at), style in zip((marks or {}).items(), ["--", ":", "-."], strict=False):
-        picture.ax.axvline(at, color=RED if style == "--" else "black", ls=style, label=label)
+    """Vertical lines: dotted black for a posterior mean, and dashed red for anything else."""
+    for label, at in (marks or {}).items():
+        colour, style = ("black", ":") if label.endswith("mean") else (RED, "--")
+        picture.ax.axvline(at, color=colour, linestyle=style, label=label)
     return legend(picture)
 
 
@@ -158,7 +160,7 @@ def trace(ax: Axes, draws: np.ndarray, colour: str = COLOURS["textbook"]) -> Non
 def chains(idata: xr.DataTree, *names: str, first: int = 500, log: bool = False) -> Picture:
     """The first draws of each chain, for parameters named as in az.summary: "r", "mu[0]"."""
     alt = f"The chains of {', '.join(names)}, draw by draw."
-    picture = blank(alt, "draw (one line for each chain)", nrows=len(names), sharex=True)
+    picture = blank(alt, "draw (one line for each chain)", nrows=len(names), sharex=True, sharey=log)
     found = scalars(idata)
     for ax, name in zip(picture.figure.axes, names, strict=True):
         trace(ax, found[name][:, :first], _colour(idata))
@@ -234,15 +236,13 @@ def divergences(idata: xr.DataTree, x: np.ndarray, y: np.ndarray, labels: Sequen
 
 
 def intervals(draws: np.ndarray, x: str, y: str, observed: ArrayLike | None = None) -> Picture:
-    """The median, 50% and 95% interval of each column of `draws`, on rows numbered from 1."""
-    picture = blank(f"Median and intervals of {x} for each {y}.", x, y)
+    """The mean, 50% and 95% interval of each column of `draws`, on rows numbered from 1."""
+    picture = blank(f"Intervals of {x} for each {y}.", x, y)
     ax, rows = picture.ax, np.arange(1, draws.shape[1] + 1)
     for share, width in (0.95, 2), (0.5, 8):
         ends = np.quantile(draws, [0.5 - share / 2, 0.5 + share / 2], axis=0)
         ax.hlines(rows, *ends, color=GREY, linewidth=width, label=f"{share:.0%}")
-    points, label = (
-        (np.median(draws, axis=0), "median") if observed is None else (observed, "observed")
-    )
+    points, label = (draws.mean(axis=0), "mean") if observed is None else (observed, "observed")
     ax.plot(points, rows, "o", color="black", ms=10, label=label)
     ax.set_yticks(rows)
     return legend(picture)

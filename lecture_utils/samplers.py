@@ -115,7 +115,8 @@ def pymc_step(
             progress((chain + i / length) / CHAINS)
     accepted, diverging = stats[..., plan.tune :]
     points = centre + z[:, plan.tune :] @ steps.T
-    return points, {"acceptance_rate": accepted, "diverging": diverging > 0}
+    alarms = {"diverging": diverging > 0} if "diverging" in info else {}
+    return points, {"acceptance_rate": accepted} | alarms
 
 
 def textbook(density: Density, plan: Plan, rng: np.random.Generator, progress: Progress) -> Draws:
@@ -140,7 +141,7 @@ def textbook(density: Density, plan: Plan, rng: np.random.Generator, progress: P
         progress(sum(lengths[: i + 1]) / sum(lengths))
     points = np.concatenate(pieces, axis=1)[:, -plan.draws - 1 :]
     moved = np.diff(points, axis=1).any(axis=2)
-    return points[:, 1:], {"acceptance_rate": 1.0 * moved, "diverging": np.zeros_like(moved)}
+    return points[:, 1:], {"acceptance_rate": 1.0 * moved}
 
 
 SAMPLERS: dict[str, tuple[str, Callable[..., Draws], Plan]] = {

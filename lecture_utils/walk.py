@@ -107,11 +107,11 @@ class Walk:
         trace.set(
             xlim=(0, max(step, 30)), ylim=(-1, 0.5), xlabel="step", ylabel="r", yticks=[-1, 0]
         )
-        trace.set_title(f"{accepted:.0%} accepted, ESS {ess:.0f} of {STEPS}")
+        trace.set_title(f"all {STEPS}: accept {accepted:.0%}, ESS {ess:.0f}")
         counts, edges = np.histogram(r[:step], 30, (-1, 0.5))
         histogram.stairs(counts / max(step, 30) / 0.05, edges, fill=True, color=COLOUR)
         histogram.plot(self.exact.grid, self.exact.density, color="black")
-        histogram.set(xlim=(-1.05, 0.5), ylim=(0, 4), xticks=[-1, -0.5, 0], yticks=[], xlabel="r")
+        histogram.set(xlim=(-1.05, 0.5), xticks=[-1, -0.5, 0], yticks=[], xlabel="r")
         histogram.set_title("draws so far, and exact")
         return picture
 

@@ -22,7 +22,7 @@ def judge(name: str, idata: xr.DataTree, seconds: float) -> Run:
     exact = EXAMPLES[name].exact(EXAMPLES[name].data())
     idata["posterior"] = idata.posterior.dataset[list(exact.mean)]
     health = lu.verdict(idata)
-    run = Run(seconds, health.ess, health.divergences)
+    run = Run(seconds, health.ess, health.divergences or 0)
     if not health.rhat <= 1.01:
         run.fault = f"R-hat {health.rhat:.2f}"
     elif lu.compare(idata, exact)["gap"].abs().max() > 4.5:
