@@ -160,7 +160,9 @@ def trace(ax: Axes, draws: np.ndarray, colour: str = COLOURS["textbook"]) -> Non
 def chains(idata: xr.DataTree, *names: str, first: int = 500, log: bool = False) -> Picture:
     """The first draws of each chain, for parameters named as in az.summary: "r", "mu[0]"."""
     alt = f"The chains of {', '.join(names)}, draw by draw."
-    picture = blank(alt, "draw (one line for each chain)", nrows=len(names), sharex=True, sharey=log)
+    picture = blank(
+        alt, "draw (one line for each chain)", nrows=len(names), sharex=True, sharey=log
+    )
     found = scalars(idata)
     for ax, name in zip(picture.figure.axes, names, strict=True):
         trace(ax, found[name][:, :first], _colour(idata))

@@ -123,6 +123,14 @@ def test_missing_and_oversized_files(tmp_path):
         lu.own.readings(np.arange(100_001.0))
 
 
+def test_a_blank_line_in_a_lone_series_is_ambiguous_unless_all_are_double_spaced(saved):
+    text = PAIRS.iq.to_csv(index=False, lineterminator="\n")
+    assert list(lu.own.series(saved(text.replace("\n", "\n\n"))).frame.index) == [*range(1, 12)]
+    assert 3 not in lu.own.series(saved(text.replace("100.0", "NA"))).frame.index
+    with pytest.raises(lu.DataError, match="Row 4 of mine.csv is blank"):
+        lu.own.series(saved(text.replace("100.0", "")))
+
+
 def test_time_columns():
     dates = pd.date_range("2020-01-01", periods=11)
     frame = pd.DataFrame({"iq": PAIRS.iq, "day": dates})
