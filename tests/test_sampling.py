@@ -1,8 +1,10 @@
 import _thread
 import os
+import signal
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 import arviz as az
 import numpy as np
@@ -13,6 +15,7 @@ from scipy import stats
 
 import lecture_utils as lu
 from lecture_utils.density import compile_template
+from lecture_utils.progress import Progress
 from lecture_utils.samplers import SAMPLERS
 from tools.examples import EXAMPLES
 
@@ -48,8 +51,13 @@ def test_an_interrupt_stops_the_fit_and_the_next_one_works(sampler):
     lu.sample(model := normal_model(), sampler, 0, draws=10, tune=10)
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
-        lu.sample(model, sampler, 0, draws=2_000_000)
+        lu.sample(model, sampler, 0, draws=300_000)
     assert lu.sample(model, sampler, 0, draws=10, tune=10).posterior.sizes["draw"] == 10
+
+
+def test_an_interrupt_that_something_swallows_still_stops_the_work():
+    with pytest.raises(KeyboardInterrupt), Progress("working"), suppress(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGINT)
 
 
 def test_new_numbers_reuse_the_compiled_model_and_get_their_own_density():
