@@ -10,6 +10,7 @@ import nutpie
 import pyarrow
 import pymc as pm
 import pytensor.tensor as pt
+from pymc.step_methods import CauchyProposal
 from pymc.step_methods.compound import BlockedStep
 
 from lecture_utils.density import Compiled, Density, compiling
@@ -148,9 +149,7 @@ SAMPLERS: dict[str, tuple[str, Callable[..., Draws], Plan]] = {
     "nuts": ("NUTS", nuts, Plan(2500, 400, 0.85)),
     "mh": (
         "Metropolis",
-        partial(
-            pymc_step, lambda plan: pm.Metropolis(proposal_dist=pm.CauchyProposal, scaling=1.5)
-        ),
+        partial(pymc_step, lambda plan: pm.Metropolis(proposal_dist=CauchyProposal, scaling=1.5)),
         Plan(2500, 500),
     ),
     "hmc": (
