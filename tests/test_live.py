@@ -116,6 +116,9 @@ def test_run_all_then_edit_a_cell_and_move_a_slider_on_the_slides(lab, browser):
 
     slide.locator("h2:visible").click()
     slide = go_to("Sample the mean")
+    # RISE selects a slide's first code cell a moment after arriving, which would steal the focus.
+    page.wait_for_timeout(1000)
+    expect(slide.locator(".jp-CodeCell:visible").first).to_have_class(re.compile("jp-mod-active"))
     slide.locator(".cm-content:visible").last.click()
     page.keyboard.press("ControlOrMeta+End")
     page.keyboard.insert_text("; print(6 * 7 * 101)")
