@@ -168,7 +168,7 @@ def chains(idata: xr.DataTree, *names: str, first: int = 500, log: bool = False)
         trace(ax, found[name][:, :first], _colour(idata))
         ax.set(ylabel=name, yscale="log" if log else "linear")
     if log:  # a few tiny draws would squash the rest
-        picture.ax.set_ylim(np.quantile([found[name][:, :first] for name in names], [0.02, 1]))
+        picture.ax.set_ylim(*np.quantile([found[name][:, :first] for name in names], [0.02, 1]))
     picture.figure.align_ylabels()
     return picture
 
