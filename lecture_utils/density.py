@@ -38,9 +38,9 @@ class Compiled:
 
     def __init__(self, template: Template, ranks: tuple[int, ...]) -> None:
         discard_damaged_cache()
-        self.template, self.size = template, sum(map(prod, template.shapes))
+        self.template, self.ranks, self.size = template, ranks, sum(map(prod, template.shapes))
         with pm.Model(model=None) as flat:
-            inputs = [pm.Data(f"input{i}", np.ones((3,) * rank)) for i, rank in enumerate(ranks)]
+            inputs = self.placeholders()
             pm.Potential("logp", template.build(pm.Flat("x", shape=self.size), inputs)[0])
         with Progress("Compiling the model"), compiling():
             self.nutpie = nutpie.compile_pymc_model(flat)
@@ -53,6 +53,10 @@ class Compiled:
         self.constrain = pytensor.function(
             [points, *inputs], named, mode="FAST_COMPILE", on_unused_input="ignore"
         )
+
+    def placeholders(self) -> list[pt.TensorVariable]:
+        """Add the template's inputs to the current model, to be filled in for each fit."""
+        return [pm.Data(f"input{i}", np.ones((3,) * rank)) for i, rank in enumerate(self.ranks)]
 
 
 compile_template = lru_cache(maxsize=32)(Compiled)

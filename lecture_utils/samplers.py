@@ -77,11 +77,11 @@ def nuts(density: Density, plan: Plan, rng: np.random.Generator, progress: Progr
 
 
 @lru_cache(maxsize=32)
-def _rounded(compiled: Compiled, ranks: tuple[int, ...]) -> pm.Model:
+def _rounded(compiled: Compiled) -> pm.Model:
     """The same density over z, where point = centre + steps @ z, so that its peak is round."""
     size = compiled.size
     with pm.Model(model=None) as model:
-        inputs = [pm.Data(f"input{i}", np.ones((3,) * rank)) for i, rank in enumerate(ranks)]
+        inputs = compiled.placeholders()
         centre, steps = pm.Data("centre", np.zeros(size)), pm.Data("steps", np.eye(size))
         point = pt.specify_shape(centre + (steps * pm.Flat("z", shape=size)).sum(axis=1), size)
         pm.Potential("logp", compiled.template.build(point, inputs)[0])
@@ -97,7 +97,7 @@ def pymc_step(
 ) -> Draws:
     """The loop inside pm.sample(step=...), which unlike pm.sample stops when interrupted."""
     centre, steps = density.peak
-    with _rounded(density.compiled, tuple(each.ndim for each in density.inputs)), compiling():
+    with _rounded(density.compiled), compiling():
         data = {f"input{i}": each.copy() for i, each in enumerate(density.inputs)}
         pm.set_data(data | {"centre": centre, "steps": steps})
         step = make_step(plan)
