@@ -2,14 +2,14 @@
 
 from lecture_utils import exact, own, plot
 from lecture_utils.datasets import load_pairs, load_scientists, load_series
-from lecture_utils.density import Density
 from lecture_utils.diagnostics import compare, efficiency, verdict
-from lecture_utils.files import DataError
-from lecture_utils.fitting import sample
-from lecture_utils.sliders import explore, slider
+from lecture_utils.own.files import DataError
+from lecture_utils.sampling.density import Density
+from lecture_utils.sampling.fitting import sample
+from lecture_utils.sampling.textbook import metropolis
 from lecture_utils.source import borrow, show_source
-from lecture_utils.textbook import metropolis
-from lecture_utils.walk import Walk
+from lecture_utils.widgets.sliders import explore, slider
+from lecture_utils.widgets.walk import Walk
 
 __all__ = [
     "DataError",

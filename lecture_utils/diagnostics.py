@@ -1,9 +1,9 @@
 """Can these chains be trusted?"""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,8 @@ from arviz_stats.base import array_stats
 
 from lecture_utils.exact import Exact
 
-MAX_RHAT = 1.01
-MIN_ESS = 400
+MAX_RHAT, MIN_ESS = 1.01, 400  # from Vehtari and others (2021), for four chains
+MAX_GAP = 4.5  # Monte Carlo errors. Chance takes a Normal error past it once in 150,000 times.
 
 
 @dataclass(frozen=True)
@@ -22,15 +22,20 @@ class Health:
 
     rhat: float
     ess: float
+    tail_ess: float
     divergences: int | None  # Metropolis has no such alarm
     frozen: tuple[str, ...]
+    peaks: bool
 
     @property
     def problems(self) -> list[str]:
         if self.frozen:
+            names = ", ".join(self.frozen[:3])
+            return [f"A chain of {names} is frozen or not a number.\n  Try smaller steps."]
+        if self.peaks:
             return [
-                f"A chain of {', '.join(self.frozen)} is frozen or not a number.\n"
-                "  Try smaller steps or another start."
+                "The posterior has more than one peak, and the chains do\n"
+                "  not move between them. Rewrite the model or its priors."
             ]
         found = []
         if self.divergences:
@@ -43,10 +48,12 @@ class Health:
         if self.rhat > MAX_RHAT:
             found.append(
                 f"R-hat is {self.rhat:.3f}, above {MAX_RHAT}: the chains disagree.\n"
-                "  Run longer; if it stays high, change the sampler or the model."
+                "  Run longer; if it stays high, study the trace plot."
             )
         if self.ess < MIN_ESS:
             found.append(f"ESS is {self.ess:,.0f}, below {MIN_ESS}. Take more draws.")
+        elif self.tail_ess < MIN_ESS:
+            found.append(f"Tail ESS is {self.tail_ess:,.0f}, below {MIN_ESS}. Take more draws.")
         return found
 
     @property
@@ -56,34 +63,63 @@ class Health:
     def __repr__(self) -> str:
         if self.problems:
             return "\n- ".join(["NOT trustworthy.", *self.problems])
-        ending = "." if self.divergences is None else ", no divergences."
-        return f"Trustworthy: R-hat {self.rhat:.3f}, ESS {self.ess:,.0f}{ending}"
+        ending = "." if self.divergences is None else ",\nno divergences."
+        sizes = f"ESS {self.ess:,.0f} (tail {self.tail_ess:,.0f})"
+        return f"Trustworthy: R-hat {self.rhat:.3f}, {sizes}{ending}"
 
 
-def scalars(idata: xr.DataTree) -> dict[str, np.ndarray]:
-    """Each single parameter's draws by (chain, draw), named as az.summary names it."""
-    found = {}
-    for name, draws in idata.posterior.data_vars.items():
-        values = draws.transpose(..., "chain", "draw").to_numpy()
-        axes = [draws[dim].to_numpy() for dim in draws.dims if dim not in ("chain", "draw")]
+def scalars(idata: xr.DataTree, names: Iterable[str] = ()) -> dict[str, np.ndarray]:
+    """Each single number's draws by (chain, draw), named as az.summary names it."""
+    posterior, found = idata.posterior, {}
+    for name in names or posterior.data_vars:
+        variable = name if name in posterior.data_vars else name.partition("[")[0]
+        if variable not in posterior.data_vars:
+            raise KeyError(f"There are no draws of {name!r}, only of {list(posterior.data_vars)}.")
+        draws, entries = posterior[variable].transpose(..., "chain", "draw"), {}
+        values, axes = draws.to_numpy(), [draws[dim].to_numpy() for dim in draws.dims[:-2]]
         for index in np.ndindex(values.shape[:-2]):
             at = ", ".join(str(axis[i]) for axis, i in zip(axes, index, strict=True))
-            found[f"{name}[{at}]" if index else str(name)] = values[index]
+            entries[f"{variable}[{at}]" if index else variable] = values[index]
+        if name != variable and name not in entries:
+            raise KeyError(f"There are no draws of {name!r}. Its entries begin {[*entries][:5]}.")
+        found |= entries if name == variable else {name: entries[name]}
     return found
 
 
 def verdict(idata: xr.DataTree) -> Health:
-    """Judge any ArviZ result by R-hat, bulk ESS, divergences and whether each chain moves."""
-    found = scalars(idata)
-    frozen = tuple(name for name, draws in found.items() if not (np.ptp(draws, axis=1) > 0).all())
+    """Judge any ArviZ result: its free variables if lu.sample made it, and otherwise all."""
+    found = scalars(idata, json.loads(idata.attrs.get("parameters", "[]")))
     stats = idata.children.get("sample_stats", {})
     divergences = int(stats["diverging"].sum()) if "diverging" in stats else None
-    if frozen:  # ArviZ would give a chain that never moves a perfect ESS.
-        return Health(np.nan, 0, divergences, frozen)
+    # ArviZ gives a perfect ESS to a chain that never moves. A constant may rightly do so.
+    moving = {name: 1.0 * draws for name, draws in found.items() if np.ptp(1.0 * draws) != 0}
+    frozen = [name for name, draws in moving.items() if _frozen(draws)]
+    stuck = "accepted" in stats and not stats["accepted"].any("draw").all()
+    if frozen or stuck or not moving:
+        return Health(
+            np.nan, 0, 0, divergences, tuple(frozen or found.keys() - moving or found), False
+        )
     with ThreadPoolExecutor() as pool:  # the time goes into sorting, which runs in parallel
-        rhat = pool.map(array_stats.rhat, found.values())
-        ess = pool.map(partial(array_stats.ess, method="bulk"), found.values())
-    return Health(float(np.max(list(rhat))), float(np.min(list(ess))), divergences, frozen)
+        rhat, ess, tail_ess, apart = np.transpose(list(pool.map(_measure, moving.values())))
+    peaks = bool(apart.any() or idata.attrs.get("missed_peak"))
+    return Health(rhat.max(), ess.min(), tail_ess.min(), divergences, (), peaks)
+
+
+def _frozen(draws: np.ndarray) -> bool:
+    discrete = (draws == draws.round()).all()  # its value may be all but certain
+    return not np.isfinite(draws).all() or not (discrete or np.ptp(draws, axis=1).all())
+
+
+def _measure(draws: np.ndarray) -> tuple[float, float, float, bool]:
+    """R-hat, bulk and tail ESS, and whether chains that each mix well keep to separate ranges."""
+    with np.errstate(divide="ignore", invalid="ignore"):  # a discrete chain may have no variance
+        rhat, apart = array_stats.rhat(draws), False
+        if rhat > MAX_RHAT:
+            settled = [c for c in draws if array_stats.ess(c[None], method="bulk") > 40]
+            ends = np.array([np.quantile(chain, [0.05, 0.95]) for chain in settled])
+            apart = len(ends) > 1 and ends[:, 0].max() > ends[:, 1].min()
+    tail_ess = array_stats.ess(draws, method="tail", prob=(0.05, 0.95))
+    return rhat, array_stats.ess(draws, method="bulk"), tail_ess, apart
 
 
 def compare(idata: xr.DataTree, exact: Exact) -> pd.DataFrame:
@@ -93,26 +129,30 @@ def compare(idata: xr.DataTree, exact: Exact) -> pd.DataFrame:
     heavy-tailed parameter are too hopeful, since they turn on rare visits to the tail.
     """
     names = [name for name in exact.mean if name in idata.posterior]
-    found = scalars(xr.DataTree.from_dict({"posterior": idata.posterior.dataset[names]}))
+    found = scalars(idata, names)
     table = pd.DataFrame({"sampled": {name: draws.mean() for name, draws in found.items()}})
     table["exact"] = np.hstack([exact.mean[name] for name in names])
     table["exact sd"] = np.hstack([exact.sd[name] for name in names])
     ess = min(array_stats.ess(draws, method="mean") for draws in found.values())
     table["MC error"] = table["exact sd"] / np.sqrt(ess)
     table["gap"] = ((table["sampled"] - table["exact"]) / table["MC error"]).round(1)
-    return table
+    return table.rename_axis(columns=exact.label)
 
 
 def efficiency(fits: Mapping[str, xr.DataTree]) -> pd.DataFrame:
     """Effective draws, for the parameter that mixes worst, against draws and sampling time."""
     rows = {}
     for label, idata in fits.items():
-        health, sizes = verdict(idata), idata.posterior.sizes
+        health, draws = (
+            verdict(idata),
+            idata.posterior.sizes["chain"] * idata.posterior.sizes["draw"],
+        )
+        seconds = idata.attrs.get("seconds") or idata.posterior.attrs["sampling_time"]
         rows[label] = {
-            "draws": sizes["chain"] * sizes["draw"],
+            "draws": draws,
             "ESS": round(health.ess),
-            "seconds": round(idata.attrs["seconds"], 2),
-            "ESS a second": round(health.ess / idata.attrs["seconds"]),
+            "seconds": round(seconds, 2),
+            "ESS a second": round(health.ess / seconds),
             "trust": "yes" if health.trustworthy else "NO",
         }
     return pd.DataFrame.from_dict(rows, orient="index")

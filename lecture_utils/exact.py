@@ -26,6 +26,7 @@ class Exact:
     density: np.ndarray
     mean: dict[str, np.ndarray] = field(default_factory=dict)
     sd: dict[str, np.ndarray] = field(default_factory=dict)
+    label: str = "exact"  # says for which model, since the reader may have edited theirs
 
     @classmethod
     def from_grid(
@@ -47,6 +48,11 @@ class Exact:
     def quantile(self, share: ArrayLike) -> np.ndarray:
         areas = cumulative_trapezoid(self.density, self.grid, initial=0)
         return np.interp(np.asarray(share), areas, self.grid)
+
+    @property
+    def stepped(self) -> bool:
+        """Whether the density is a staircase, for which the grid gives each edge twice."""
+        return bool(self.grid[1] == self.grid[2])
 
     @property
     def interval(self) -> np.ndarray:

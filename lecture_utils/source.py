@@ -1,10 +1,10 @@
-"""Code that is written once and used, or shown, in several places."""
+"""Run a saved notebook's cells, and show a function's source."""
 
 import ast
 import inspect
 import json
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import chdir
 from pathlib import Path
 from types import SimpleNamespace
@@ -12,15 +12,21 @@ from types import SimpleNamespace
 from IPython.display import Markdown
 
 
-def borrow(notebook: str | Path) -> SimpleNamespace:
-    """Run the cells of a saved notebook that are tagged `model`, and return what they define."""
-    path, names = Path(notebook).resolve(), {"__name__": "borrowed"}
-    cells = json.loads(path.read_bytes())["cells"]  # nbformat takes a second to import
+def borrow(
+    notebook: str | Path, tags: Collection[str] | None = ("model",), **parameters: object
+) -> SimpleNamespace:
+    """Run the cells that have one of these tags (None means all), and return what they define.
+
+    `parameters` override what the cell tagged "parameters" sets.
+    """
+    path, found = Path(notebook).resolve(), SimpleNamespace(__name__="borrowed")
     with chdir(path.parent):
-        for cell in cells:
-            if "model" in cell["metadata"].get("tags", []):
-                exec(compile("".join(cell["source"]), path.name, "exec"), names)
-    return SimpleNamespace(**names)
+        for cell in json.loads(path.read_bytes())["cells"]:  # nbformat takes a second to import
+            has = set(cell["metadata"].get("tags", []))
+            if cell["cell_type"] == "code" and (tags is None or has & set(tags)):
+                exec(compile("".join(cell["source"]), path.name, "exec"), vars(found))
+                vars(found).update(parameters if "parameters" in has else {})
+    return found
 
 
 def show_source(function: Callable) -> Markdown:

@@ -43,3 +43,8 @@ def assert_exact(idata, exact):
         below = 1.0 * (idata.posterior[exact.name] < exact.quantile(share))
         error = np.sqrt(share * (1 - share) / float(az.ess(below, method="mean")))
         assert abs(below.mean() - share) < LIMIT * error, f"the {share} quantile"
+
+
+def assert_mean(draws, expected, rounding=0):
+    error = np.nan_to_num(az.mcse(np.asarray(draws))) if np.ptp(np.asarray(draws)) else 0
+    assert abs(draws.mean() - expected) < LIMIT * error + rounding

@@ -10,7 +10,7 @@ import pytest
 from helpers import LIMIT, assert_exact
 
 import lecture_utils as lu
-from lecture_utils.samplers import SAMPLERS
+from lecture_utils.sampling.samplers import SAMPLERS
 from tools.examples import ERROR_SD, EXAMPLES
 
 SEEDS = range(int(os.environ.get("LECTURE_SEEDS", "1")))

@@ -114,7 +114,7 @@ def test_draws_that_miss_a_rival_change_are_not_called_trustworthy():
 
 def test_names_stay_text(monkeypatch):
     shown, names = [], ["cost $ (US$)", r"<b>$\nope_$"]
-    monkeypatch.setattr(lu.answers, "display", shown.append)
+    monkeypatch.setattr(lu.own.answers, "display", shown.append)
     frame = lu.load_pairs().set_axis(names, axis=1)
     fit("correlation", frame)
     assert all(picture.png() for picture in shown)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import lecture_utils as lu
-from lecture_utils import files
+from lecture_utils.own import files
 
 PAIRS = lu.load_pairs().set_axis(["time", "iq"], axis=1)
 CLEAN = PAIRS.to_csv(index=False, lineterminator="\n")

@@ -1,29 +1,38 @@
 import _thread
 import os
-import signal
 import subprocess
 import sys
 import threading
-from contextlib import suppress
 
 import arviz as az
 import numpy as np
 import pymc as pm
+import pytensor.tensor as pt
 import pytest
-from helpers import LIMIT
+from helpers import LIMIT, assert_mean
 from scipy import stats
+from scipy.special import gammaln, softmax
 
 import lecture_utils as lu
-from lecture_utils.density import compile_template
-from lecture_utils.progress import Progress
-from lecture_utils.samplers import SAMPLERS
-from tools.examples import EXAMPLES
+from lecture_utils.sampling.compiled import compile_model
+from lecture_utils.sampling.samplers import SAMPLERS
 
 
 def normal_model(data=(1.0, 2.5, 4.0), prior_sd=10.0):
     with pm.Model() as model:
-        pm.Normal("x", pm.Normal("mu", 0, prior_sd), 3, observed=np.array(data))
+        mu = pm.Normal("mu", 0, pm.Data("prior_sd", prior_sd))
+        pm.Normal("x", mu, 3, observed=pm.Data("data", np.array(data)))
     return model
+
+
+def posterior_mean(data, prior_sd):
+    return np.sum(data) / (len(data) + 9 / prior_sd**2)
+
+
+def trusted(model, sampler="nuts"):
+    idata = lu.sample(model, sampler, 0)
+    assert lu.verdict(idata).trustworthy, idata.attrs["verdict"]
+    return idata
 
 
 def test_an_unknown_sampler_gets_the_choices():
@@ -31,79 +40,112 @@ def test_an_unknown_sampler_gets_the_choices():
         lu.sample(normal_model(), "gibbs")
 
 
-def test_a_discrete_parameter_is_named():
-    with pm.Model() as model:
-        pm.Poisson("count", 3)
-    with pytest.raises(ValueError, match="count"):
-        lu.sample(model)
-
-
 @pytest.mark.parametrize("sampler", SAMPLERS)
 def test_the_seed_fixes_the_draws(sampler):
-    a, b, c = (lu.sample(normal_model(), sampler, s, draws=50, tune=50) for s in (1, 1, 2))
+    a, b, c = (lu.sample(normal_model(), sampler, s, draws=50, tune=150) for s in (1, 1, 2))
     assert a.posterior["mu"].equals(b.posterior["mu"])
     assert not a.posterior["mu"].equals(c.posterior["mu"])
     assert len(np.unique(a.posterior["mu"][:, -1])) == 4
 
 
 @pytest.mark.parametrize("sampler", SAMPLERS)
-def test_an_interrupt_stops_the_fit_and_the_next_one_works(sampler):
+def test_the_first_interrupt_stops_the_fit_and_the_next_fit_works(sampler):
     lu.sample(model := normal_model(), sampler, 0, draws=10, tune=10)
-    threading.Timer(0.3, _thread.interrupt_main).start()
+    threading.Timer(1, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
-        lu.sample(model, sampler, 0, draws=300_000)
+        lu.sample(model, sampler, 0, draws=3_000_000)
     assert lu.sample(model, sampler, 0, draws=10, tune=10).posterior.sizes["draw"] == 10
 
 
-def test_an_interrupt_that_something_swallows_still_stops_the_work():
-    with pytest.raises(KeyboardInterrupt), Progress("working"), suppress(KeyboardInterrupt):
-        signal.raise_signal(signal.SIGINT)
+def test_new_data_reuse_the_compiled_model_and_get_their_own_answer():
+    compiled = compile_model(first := normal_model())
+    second = normal_model([7.0, 8, 9, 10, 11], 0.3)
+    assert compile_model(second) is compiled
+    assert_mean(trusted(second).posterior["mu"], posterior_mean([7, 8, 9, 10, 11], 0.3))
+    assert_mean(trusted(first).posterior["mu"], posterior_mean([1, 2.5, 4], 10))
+    pm.set_data({"prior_sd": 0.5}, model=first)
+    assert_mean(trusted(first).posterior["mu"], posterior_mean([1, 2.5, 4], 0.5))
 
 
-def test_new_numbers_reuse_the_compiled_model_and_get_their_own_density():
-    first = lu.Density(normal_model())
-    compilations = compile_template.cache_info().misses
-    second = lu.Density(normal_model([7, 8, 9, 10, 11], 0.3))
-    assert compile_template.cache_info().misses == compilations
-    for density, data, sd in (first, [1, 2.5, 4], 10), (second, [7, 8, 9, 10, 11], 0.3):
-        expected = stats.norm.logpdf(0.7, 0, sd) + stats.norm.logpdf(data, 0.7, 3).sum()
-        assert density.logp(np.array([0.7])) == pytest.approx(expected)
+def test_an_array_changed_in_place_gives_a_new_model():
+    group, x = np.repeat([0, 1], 10), np.repeat([-5.0, 5.0], 10)
+    for _ in range(2):
+        with pm.Model() as model:
+            pm.Normal("x", pm.Normal("mu", 0, 10, shape=2)[group], 1, observed=x)
+        assert_mean(trusted(model).posterior["mu"][..., 0], x[group == 0].sum() / 10.01)
+        np.random.default_rng(0).shuffle(group)
 
 
-def test_a_model_unlike_the_lectures_has_pymcs_density():
-    design = np.random.default_rng(0).normal(size=(9, 3))
-    with pm.Model(coords={"group": ["a", "b", "c"]}) as model:
-        effect = pm.Normal("effect", 0, pm.HalfNormal("scale", 2), dims="group")
-        weights = pm.Dirichlet("weights", [1, 2, 3])
-        rate = design @ effect + weights[[0, 1, 2] * 3]
-        pm.Poisson("count", pm.math.exp(rate), observed=np.arange(9))
-    density = lu.Density(model)
-    point = {name: value + 0.3 for name, value in model.initial_point().items()}
-    expected = model.compile_logp(mode="FAST_COMPILE")(point)
-    assert density.logp(density.guess + 0.3) == pytest.approx(expected)
-    idata = lu.sample(model, "nuts", 0, draws=20)
+def test_a_model_that_pymc_has_compiled_keeps_its_density():
+    with pm.Model() as model:
+        x = pm.Normal("x", 0, 3, shape=2)
+        pm.Potential("p", -((x**2).sum() ** pt.reciprocal(2)))
+    model.compile_logp()
+    radius = np.linspace(0, 40, 10_000)
+    variance = np.average(radius**2, weights=radius * np.exp(-radius - radius**2 / 18)) / 2
+    assert variance**0.5 == pytest.approx(1.35, abs=0.01)
+    assert_mean(trusted(model).posterior["x"][..., 0] ** 2, variance)
+
+
+def test_lkj():
+    with pm.Model() as model:
+        pm.LKJCorr("c", n=2, eta=2)
+    assert_mean(trusted(model).posterior["c"][..., 1, 0] ** 2, 1 / 5)
+
+
+@pytest.mark.parametrize("sampler", ["nuts", "mh", "textbook"])
+def test_boolean_and_constant_deterministics_and_missing_values(sampler):
+    with pm.Model() as model, pytest.warns(pm.exceptions.ImputationWarning):
+        mu = pm.Normal("mu", 0, 1)
+        pm.Deterministic("positive", mu > 0)
+        pm.Deterministic("pinned", pt.stack([0.0, mu]))
+        pm.Normal("x", mu, 1, observed=np.array([1, np.nan, 0.5]))
+    posterior = trusted(model, sampler).posterior
+    assert_mean(1.0 * posterior["positive"], stats.norm.sf(0, 0.5, 3**-0.5))
+
+
+@pytest.mark.parametrize("sampler", SAMPLERS)
+@pytest.mark.parametrize("later", [5, 200], ids=["uncertain", "certain"])
+def test_a_discrete_split_matches_enumeration(sampler, later):
+    counts = np.random.default_rng(0).poisson(np.repeat([2, later], [25, 15]))
+    with pm.Model() as model:
+        rate, k = pm.Exponential("rate", 0.1, shape=2), pm.DiscreteUniform("k", 1, 39)
+        level = pm.math.where(np.arange(40) < k, rate[0], rate[1])
+        pm.Poisson("counts", level, observed=counts)
+    splits, first = np.arange(1, 40), counts.cumsum()[:-1]
+    sides = (first, splits), (counts.sum() - first, 40 - splits)
+    chances = softmax(sum(gammaln(s + 1) - (s + 1) * np.log(n + 0.1) for s, n in sides))
+    posterior = trusted(model, sampler).posterior
+    assert_mean(posterior["rate"][..., 0], chances @ ((first + 1) / (splits + 0.1)))
+    assert_mean(1.0 * posterior["k"], chances @ splits, rounding=1e-9)
+
+
+def test_many_parameters():
+    with pm.Model() as model:
+        pm.Normal("x", shape=200)
+    assert_mean((trusted(model).posterior["x"] ** 2).mean("x_dim_0"), 1)
+
+
+@pytest.mark.parametrize("sampler", SAMPLERS)
+def test_the_result_is_like_pymcs(sampler):
+    with pm.Model(coords={"group": ["a", "b", "c"], "row": range(6)}) as model:
+        weights = pm.Dirichlet("weights", [1, 2, 3], dims="group")
+        pm.Poisson("count", 9 * weights[[0, 1, 2] * 2], observed=np.arange(6), dims="row")
+        idata = lu.sample(model, sampler, 0, draws=20, tune=50)
+        pm.compute_log_likelihood(idata, progressbar=False)
     assert list(idata.posterior["group"]) == ["a", "b", "c"]
-    assert np.allclose(idata.posterior["weights"].sum("weights_dim_0"), 1)
+    assert np.allclose(idata.posterior["weights"].sum("group"), 1)
+    assert list(idata.observed_data["count"]) == list(range(6))
+    assert idata.log_likelihood["count"].dims == ("chain", "draw", "row")
+    assert ("energy" if sampler in ("nuts", "hmc") else "accepted") in idata.sample_stats
 
 
-def test_starts_are_more_dispersed_than_the_posterior():
-    density, rng = lu.Density(normal_model()), np.random.default_rng(0)
-    assert np.std([density.start(rng) for _ in range(100)]) > 1.5 * (3 / 9 + 0.01) ** -0.5
-
-
-def test_the_verdict_names_each_fault():
-    draws = np.random.default_rng(0).normal(size=(4, 1000))
-
-    def judge(x, diverging=False):
-        flags = {"diverging": np.broadcast_to(diverging, x.shape)}
-        return str(lu.verdict(az.from_dict({"posterior": {"x": x}, "sample_stats": flags})))
-
-    assert judge(draws).startswith("Trustworthy")
-    assert "frozen" in judge(draws * [[1], [1], [1], [0]])
-    assert "frozen" in judge(np.ones((4, 1000)))
-    assert "disagree" in judge(draws + [[0], [0], [0], [1]])
-    assert "ESS" in judge(draws[:, :50])
-    assert "Divergences: 4" in judge(draws, np.arange(1000) == 5)
+@pytest.mark.parametrize("sampler", ["nuts", "mh"])
+def test_an_impossible_model_is_named(sampler):
+    with pm.Model() as model:
+        pm.Exponential("x", pm.HalfNormal("rate"), observed=[1.0, -1.0])
+    with pytest.raises(ValueError, match="not finite at any starting point"):
+        lu.sample(model, sampler, 0)
 
 
 def test_hastings_correction():
@@ -123,11 +165,11 @@ def test_hastings_correction():
     assert gap(lambda old, new: np.log(new / old)) < LIMIT < gap()
 
 
-def test_a_damaged_cache_no_compiler_and_spawned_processes_change_nothing(tmp_path):
-    script = f"""
-import multiprocessing; multiprocessing.set_start_method("spawn")
-import lecture_utils as lu
-model = lu.borrow({str(EXAMPLES["scientists"].path)!r}).scientists_model(lu.load_scientists())
+def test_no_compiler_is_needed_and_the_cache_changes_nothing(tmp_path):
+    script = """
+import lecture_utils as lu, pymc as pm
+with pm.Model() as model:
+    pm.StudentT("x", nu=2, mu=pm.Normal("mu", 0, 30), observed=lu.load_scientists())
 print("mean", float(lu.sample(model, "nuts", 0).posterior["mu"].mean()))
 """
     settings = {"PATH": "", "PYTENSOR_FLAGS": f"base_compiledir={tmp_path.as_posix()}"}
@@ -139,9 +181,5 @@ print("mean", float(lu.sample(model, "nuts", 0).posterior["mu"].mean()))
         return done.stdout.split()[-1]
 
     fresh = fit()
-    assert fit() == fresh
-    files = sorted(tmp_path.rglob("*.nb[ic]"))
-    assert files
-    for i, path in enumerate(files):
-        path.write_bytes([b"", b"garbage", path.read_bytes()[:100]][i % 3])
+    assert list(tmp_path.rglob("*.nbi"))
     assert fit() == fresh

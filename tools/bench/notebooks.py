@@ -15,7 +15,7 @@ from tools.execute import execute, tags
 
 SLIDERS = """
 import gc, time, lecture_utils
-panel = next(each for each in gc.get_objects() if type(each) is lecture_utils.sliders.Panel)
+panel = next(each for each in gc.get_objects() if type(each) is lecture_utils.widgets.sliders.Panel)
 times = []
 for control in panel.controls.values():
     for share in 0.1, 0.9, 0.5:

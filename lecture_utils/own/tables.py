@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lecture_utils import files
-from lecture_utils.files import HEAD, DataError, is_missing, mostly_numbers, tidy_names
+from lecture_utils.own import files
+from lecture_utils.own.files import HEAD, DataError, is_missing, mostly_numbers, tidy_names
 
 # A number with a decimal point, and perhaps commas between its thousands.
 NUMBER = r"[+-]?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"

@@ -84,7 +84,6 @@ class OwnData:
                 )
                 print(f"{name:<9}{mean}, 95% in [{low}, {high}]")
         for picture in self._pictures(idata if answered else None):
-            picture.figure.suptitle("")  # a stamp speaks of the lecture's data, not of this
             display(picture)
 
     def _pictures(self, idata: xr.DataTree | None) -> list[plot.Picture]:

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import median_abs_deviation
 
-from lecture_utils import exact, tables
-from lecture_utils.answers import RATE, SHAPE, Pairs, Readings, Series
-from lecture_utils.files import DataError
-from lecture_utils.tables import Table
+from lecture_utils import exact
+from lecture_utils.own import tables
+from lecture_utils.own.answers import RATE, SHAPE, Pairs, Readings, Series
+from lecture_utils.own.files import DataError
+from lecture_utils.own.tables import Table
 
 __all__ = ["RATE", "SHAPE", "pairs", "readings", "series"]
 

@@ -15,8 +15,8 @@ from scipy.interpolate import RectBivariateSpline
 from scipy.optimize import approx_fprime
 
 from lecture_utils import exact, plot
-from lecture_utils.sliders import Panel, slider
-from lecture_utils.textbook import metropolis
+from lecture_utils.sampling.textbook import metropolis
+from lecture_utils.widgets.sliders import Panel, slider
 
 STEPS = 2000
 LEAPS = 25

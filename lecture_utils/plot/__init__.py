@@ -1,0 +1,18 @@
+"""Figures sized for a slide. Each returns a Picture, whose `ax` can be drawn on."""
+
+from lecture_utils.plot.data import readings, scatter, series
+from lecture_utils.plot.draws import (
+    chains,
+    densities,
+    divergences,
+    intervals,
+    posterior,
+    predictive,
+    side_by_side,
+    trace,
+)
+from lecture_utils.plot.picture import COLOURS, GREY, RED, Picture, blank, legend, stamp
+
+__all__ = ["COLOURS", "GREY", "RED", "Picture", "blank", "legend", "stamp"]
+__all__ += ["readings", "scatter", "series", "chains", "densities", "divergences"]
+__all__ += ["intervals", "posterior", "predictive", "side_by_side", "trace"]

@@ -1,0 +1,1 @@
+"""From a PyMC model to checked draws. Nothing here draws a figure."""

@@ -1,0 +1,1 @@
+"""Figures with controls. Each keeps a still for readers who have no running kernel."""
