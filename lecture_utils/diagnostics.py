@@ -70,7 +70,8 @@ class Health:
 
 def scalars(idata: xr.DataTree, names: Iterable[str] = ()) -> dict[str, np.ndarray]:
     """Each single number's draws by (chain, draw), named as az.summary names it."""
-    posterior, found = idata.posterior, {}
+    posterior = idata.posterior
+    found: dict[str, np.ndarray] = {}
     for name in names or posterior.data_vars:
         variable = name if name in posterior.data_vars else name.partition("[")[0]
         if variable not in posterior.data_vars:
@@ -136,7 +137,7 @@ def compare(idata: xr.DataTree, exact: Exact) -> pd.DataFrame:
     ess = min(array_stats.ess(draws, method="mean") for draws in found.values())
     table["MC error"] = table["exact sd"] / np.sqrt(ess)
     table["gap"] = ((table["sampled"] - table["exact"]) / table["MC error"]).round(1)
-    return table.rename_axis(columns=exact.label)
+    return table.rename_axis(columns=exact.label.replace("\n", " "))
 
 
 def efficiency(fits: Mapping[str, xr.DataTree]) -> pd.DataFrame:
@@ -151,6 +152,7 @@ def efficiency(fits: Mapping[str, xr.DataTree]) -> pd.DataFrame:
         rows[label] = {
             "draws": draws,
             "ESS": round(health.ess),
+            "ESS a draw": round(health.ess / draws, 2),
             "seconds": round(seconds, 2),
             "ESS a second": round(health.ess / seconds),
             "trust": "yes" if health.trustworthy else "NO",

@@ -15,6 +15,7 @@ from scipy.special import logsumexp, softmax
 
 PRIOR_SD = np.sqrt(1000)
 SHAPE = RATE = 0.001
+LECTURE = "exact, for the\nlecture's model"
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,12 +31,12 @@ class Exact:
 
     @classmethod
     def from_grid(
-        cls, name: str, grid: np.ndarray, heights: np.ndarray, **others: tuple
+        cls, name: str, grid: np.ndarray, heights: np.ndarray, label: str = "exact", **others: tuple
     ) -> "Exact":
         """Normalise `heights`. Other parameters come as (mean, mean square)."""
         density = heights / np.trapezoid(heights, grid)
         mean = np.trapezoid(grid * density, grid)
-        exact = cls(name, grid, density, {name: mean})
+        exact = cls(name, grid, density, {name: mean}, label=label)
         exact.sd[name] = np.sqrt(np.trapezoid((grid - mean) ** 2 * density, grid))
         for other, (mean, square) in others.items():
             exact.mean[other], exact.sd[other] = mean, np.sqrt(np.maximum(square - mean**2, 0))
@@ -139,16 +140,22 @@ def correlation(
     sigma = np.exp(np.broadcast_arrays(log_sigma[:, None], log_sigma[:, None] + log_ratio))
     moments = tuple(np.tensordot(sigma**power, weights.sum(axis=0), 2) for power in (1, 2))
     others = {"mu": mu, "sigma": moments} if eta == 1 else {}
-    return Exact.from_grid("r", np.tanh(fine), heights, **others)
+    label = LECTURE if eta == 1 else f"{LECTURE}\nwith eta = {eta:g}"
+    return Exact.from_grid("r", np.tanh(fine), heights, label, **others)
 
 
-def scientists(readings: ArrayLike, shape: float = SHAPE, rate: float = RATE) -> Exact:
+def scientists(
+    readings: ArrayLike, shape: float = SHAPE, rate: float = RATE, counts: ArrayLike = 1
+) -> Exact:
     """Example 3. The moments of `lam` are given for up to 200 readings."""
-    x = np.asarray(readings, dtype=float)
+    x, counts = np.asarray(readings, dtype=float), np.broadcast_to(counts, np.shape(readings))
+    label = (
+        LECTURE if (shape, rate) == (SHAPE, RATE) else f"exact, for\nGamma({shape:g}, {rate:.3g})"
+    )
 
     def log_density(grid: np.ndarray) -> np.ndarray:
         blocks = np.array_split(grid, 1 + len(grid) * len(x) // 10**6)
-        misfit = [np.log(rate + (block[:, None] - x) ** 2 / 2).sum(axis=1) for block in blocks]
+        misfit = [np.log(rate + (block[:, None] - x) ** 2 / 2) @ counts for block in blocks]
         return -(shape + 0.5) * np.concatenate(misfit) - (grid / PRIOR_SD) ** 2 / 2
 
     # Any reading can raise a spike, so the grid starts dense near them, then follows the mass.
@@ -161,13 +168,13 @@ def scientists(readings: ArrayLike, shape: float = SHAPE, rate: float = RATE) ->
         extra = flatter.quantile(np.linspace(1e-4, 1 - 1e-4, 300))
         grid, order = np.unique(np.append(grid, extra), return_index=True)
         values = np.append(values, log_density(extra))[order]
-    exact = Exact.from_grid("mu", grid, softmax(values))
+    exact = Exact.from_grid("mu", grid, softmax(values), label)
     if len(x) > 200:
         return exact
     scale = 1 / (rate + (x[:, None] - grid) ** 2 / 2)
     powers = (shape + 0.5) * scale, (shape + 0.5) * (shape + 1.5) * scale**2
     lam = tuple(np.trapezoid(power * exact.density, grid) for power in powers)
-    return Exact.from_grid("mu", grid, exact.density, lam=lam)
+    return Exact.from_grid("mu", grid, exact.density, label, lam=lam)
 
 
 def changepoint(series: ArrayLike, prior_sd: float = PRIOR_SD) -> Exact:
@@ -195,7 +202,7 @@ def changepoint(series: ArrayLike, prior_sd: float = PRIOR_SD) -> Exact:
         mu += mean @ share, (mean**2 + prior_sd**2 * pull) @ share
     sigma = np.exp(axis) @ weights, np.exp(2 * axis) @ weights
     edges = np.repeat(np.arange(n + 1.0), 2)[1:-1]
-    exact = Exact.from_grid("tau", edges, np.repeat(split, 2), mu=tuple(mu), sigma=sigma)
+    exact = Exact.from_grid("tau", edges, np.repeat(split, 2), LECTURE, mu=tuple(mu), sigma=sigma)
     exact.sd["tau"] = np.sqrt(split @ (k + 0.5 - exact.mean["tau"]) ** 2 + 1 / 12)
     return exact
 

@@ -1,6 +1,7 @@
 """Marks the exercises. Reading on will spoil them.
 
-Every number is worked out afresh, without the sampler and apart from the worked solutions.
+A question about the draws is marked on the student's own draws, so it needs no allowance for
+chance. Every other number is worked out afresh, without a sampler.
 """
 
 from collections.abc import Callable
@@ -8,12 +9,15 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
+import arviz as az
 import numpy as np
 from scipy import stats
 from scipy.special import gammaln, softmax
 
 import lecture_utils as lu
-from lecture_utils.diagnostics import MIN_ESS
+from lecture_utils.diagnostics import MAX_GAP, MIN_ESS
+
+ROUNDING = 0.0051  # An answer may be given to two decimals.
 
 
 @dataclass(frozen=True)
@@ -44,25 +48,29 @@ class Choice:
 
 @dataclass
 class Number:
-    """A posterior mean. It may be off by four Monte Carlo errors of a trustworthy run."""
+    """The right value, how far off an answer may be, and the values that known slips give."""
 
-    mean: float
-    sd: float
+    value: float
+    allowed: float
     hint: str
-    slips: dict[str, float] = field(default_factory=dict)
+    slips: dict[str, Any] = field(default_factory=dict)
 
     def mark(self, answer: Any) -> Mark:
         if np.size(answer) != 1 or np.asarray(answer).dtype.kind not in "iuf":
             return Mark(False, "Not yet. Give one number; if you have draws, take their mean.")
-        value, allowed = np.asarray(answer).item(), 4 * self.sd / np.sqrt(MIN_ESS)
-        if abs(value - self.mean) <= allowed:
-            return Mark(True, f"Right. The reference value is {self.mean:.3g}.")
-        hints = [hint for hint, slip in self.slips.items() if abs(value - slip) <= 2 * allowed]
-        return Mark(False, f"Wrong. {hints[0] if hints else self.hint}")
+        given = np.asarray(answer).item()
+        off = {hint: abs(given - float(slip)) for hint, slip in self.slips.items()}
+        nearest, error = min(off, key=off.__getitem__, default=""), abs(given - self.value)
+        if error <= self.allowed and error <= off.get(nearest, np.inf):
+            return Mark(True, f"Right. The reference value is {self.value:.3g}.")
+        if off.get(nearest, np.inf) <= max(2 * self.allowed, 0.02):
+            return Mark(False, f"Wrong. {nearest}")
+        return Mark(False, f"Wrong: too {'high' if given > self.value else 'low'}. {self.hint}")
 
 
-def chance(p: Any, hint: str, opposite: str) -> Number:
-    return Number(float(p), np.sqrt(p * (1 - p)), hint, {opposite: 1 - p})
+def sampled(mean: Any, sd: Any, ess: float, hint: str, slips: dict) -> Number:
+    """A posterior mean from a run that is worth at least `ess` independent draws."""
+    return Number(float(mean), max(MAX_GAP * sd / np.sqrt(ess), ROUNDING), hint, slips)
 
 
 def weighted(values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
@@ -70,10 +78,61 @@ def weighted(values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
     return mean, np.sqrt(np.sum(weights * (values - mean) ** 2))
 
 
+def from_draws(values: Any, exact: Any, hint: str, slips: dict) -> Number:
+    """The mean of `values`, one for each draw; without draws, the exact mean of a share."""
+    if values is None:
+        return sampled(exact, np.sqrt(exact * (1 - exact)), MIN_ESS, hint, slips)
+    return Number(float(values.mean()), ROUNDING, hint, slips)
+
+
+def above(draws: np.ndarray | None = None) -> Number:
+    p = stats.beta(3, 10).sf(0.3)
+    slips = {"That is the chance of below.": 1 - p, "That is the threshold itself.": 0.3}
+    slips["That is the share of the people, not of the draws."] = 2 / 11
+    slips["That is the mean of theta."] = 3 / 13
+    if draws is not None:
+        slips["You dropped the repeats, which count too."] = np.mean(np.unique(draws) > 0.3)
+    return from_draws(None if draws is None else draws > 0.3, p, "Count draws above 0.3.", slips)
+
+
 def new_prior() -> Number:
-    slips = {"That is the old posterior: the prior has not reached it.": stats.beta(3, 10).mean()}
+    slips = {"That is the old posterior: the prior has not reached it.": 3 / 13}
+    slips["That is the peak, or a prior with powers of 3. We want the mean."] = 6 / 19
     posterior = stats.beta(7, 14)
-    return Number(posterior.mean(), posterior.std(), "Add the prior's logarithm.", slips)
+    return sampled(posterior.mean(), posterior.std(), 5000, "Add the prior's logarithm.", slips)
+
+
+class Sampler:
+    """Runs a student's Metropolis on a Gamma(3, 1), whose mean and variance are both 3."""
+
+    def mark(self, answer: Any) -> Mark:
+        if not callable(answer):
+            return Mark(False, "Not yet. Give the function itself, without brackets.")
+        draws, rng = 40_000, np.random.default_rng(0)
+        chain = answer(lambda x: 2 * np.log(x) - x - 5 if x > 0 else -np.inf, 1.0, 4.0, draws, rng)
+        if chain is None:
+            return Mark(None, "Not answered yet.")
+        chain, repeats = np.ravel(chain), "A rejection must record the current point again."
+        if not draws <= len(chain) <= draws + 1:
+            return Mark(False, f"Wrong: {len(chain):,} draws in place of {draws:,}. {repeats}")
+        if not (chain > 0).all():
+            return Mark(False, "Wrong: it visits impossible points. Is a proposed over current?")
+        moved = np.mean(np.diff(chain) != 0)
+        if not 0.05 < moved < 1:
+            stuck = "It hardly moves. Accept some downhill steps, and compare log u with log a."
+            return Mark(False, f"Wrong. {repeats if moved == 1 else stuck}")
+        for values in chain, (chain - 3) ** 2:
+            if abs(values.mean() - 3) > MAX_GAP * az.mcse(values[None]):
+                hint = "Propose around the current point, and take log a as a difference."
+                return Mark(False, f"Wrong: the draws follow another distribution. {hint}")
+        return Mark(True, "Right. Your sampler reproduced a Gamma distribution.")
+
+
+def stronger(draws: Any = None) -> Number:
+    p = lu.exact.correlation(lu.load_pairs()).cdf(-0.8)
+    values = None if draws is None else draws.posterior["r"] < -0.8
+    slips = {"Stronger means closer to -1.": 1 - (p if values is None else values.mean())}
+    return from_draws(values, p, "Find the share of the draws of r below -0.8.", slips)
 
 
 def robust(pairs: np.ndarray) -> Number:
@@ -89,47 +148,72 @@ def robust(pairs: np.ndarray) -> Number:
     log_p -= (mu**2 / 2000 + 0.002 * log_sigma + 0.001 * np.exp(-2 * log_sigma)).sum(axis=1)
     weights = softmax(log_p - 2 * np.log(np.cosh(z)) - wide.logpdf(points))
     slips = {"That is the Normal model's answer.": float(lu.exact.correlation(pairs).mean["r"])}
-    return Number(*weighted(np.tanh(z), weights), "Take the log for each person, then add.", slips)
+    hint = "Give the matrix as scale=, with nu=3 and observed=twelve."
+    return sampled(*weighted(np.tanh(z), weights), 1500, hint, slips)
 
 
-def reliability() -> Number:
+def savage_dickey() -> Number:
+    exact = lu.exact.correlation(lu.load_pairs())
+    factor, share = 0.5 / np.interp(0, exact.grid, exact.density), np.ptp(exact.cdf([-0.05, 0.05]))
+    slips = {"That is the factor in favour of r = 0. Turn it over.": 1 / factor}
+    slips["The prior's density is 1/2, since it has a width of 2."] = 2 * factor
+    slips["Divide the share of the draws by the window's width."] = 10 * factor
+    slips["The window is 0.1 wide."] = factor / 2
+    return sampled(factor, factor / np.sqrt(share), 60_000, "Divide prior by posterior.", slips)
+
+
+def reliability(draws: Any = None) -> Number:
     (_, log_sigma, log_ratio), weights, _ = lu.exact.correlation_grid(lu.load_pairs(), (0.03, 5))
-    variance = np.exp(2 * (log_sigma[:, None] + log_ratio))
-    slips = {"Square the error sd: variances add.": weighted(variance / (variance + 5), weights)[0]}
+    sd = np.exp(log_sigma[:, None] + log_ratio)
+    if draws is not None:
+        sd = draws.posterior["sigma"].to_numpy()[..., 1]
+        weights = np.full(sd.shape, 1 / sd.size)
+    share, mean_sd = sd**2 / (sd**2 + 25), weighted(sd, weights)[0]
+    slips = {"Square the error sd: variances add.": weighted(sd**2 / (sd**2 + 5), weights)[0]}
+    slips["Work out the share for each draw, and average last."] = 1 / (1 + 25 / mean_sd**2)
     hint = "Divide the true variance by true plus error variance, draw by draw."
-    return Number(*weighted(variance / (variance + 25), weights), hint, slips)
+    return from_draws(None if draws is None else share, weighted(share, weights)[0], hint, slips)
 
 
 def sceptic() -> Number:
     flat, doubtful = (lu.exact.correlation(lu.load_pairs(), (0.03, 5), eta=eta) for eta in (1, 4))
-    slips = {"That is the flat prior's answer.": float(flat.mean["r"])}
+    slips = {"That is the flat prior's answer.": flat.mean["r"]}
     hint = "pm.Potential takes the logarithm of the prior."
-    return Number(float(doubtful.mean["r"]), float(doubtful.sd["r"]), hint, slips)
+    return sampled(doubtful.mean["r"], doubtful.sd["r"], 1500, hint, slips)
 
 
-def more_skilled() -> Number:
+def more_skilled(draws: Any = None) -> Number:
     x = lu.load_scientists()
-    exact = lu.exact.scientists(x)
+    exact, values = lu.exact.scientists(x), None
     rate4, rate5 = (0.001 + (x[i] - exact.grid) ** 2 / 2 for i in (4, 5))
     p = np.trapezoid(stats.f.sf(rate4 / rate5, 1.002, 1.002) * exact.density, exact.grid)
-    return chance(p, "Compare the two within each draw.", "Skill is a high precision.")
+    if draws is not None:
+        values = draws.posterior["lam"].sel(scientist=4) > draws.posterior["lam"].sel(scientist=5)
+    slips = {"Skill is a high precision.": 1 - (p if values is None else values.mean())}
+    return from_draws(values, p, "Compare the two within each draw.", slips)
 
 
 def hierarchical() -> Number:
     x = lu.load_scientists().to_numpy()[:, None, None]
     mu, log_b = np.ix_(np.linspace(-20, 35, 1500), np.linspace(-9, 9, 60))
-    log_p = stats.t.logpdf(x, 2, mu, np.exp(log_b / 2)).sum(axis=0) - mu**2 / 2000 - log_b**2 / 8
+
+    def moments(nu: int, power: float) -> tuple[float, float]:
+        log_likelihood = stats.t.logpdf(x, nu, mu, np.exp(power * log_b)).sum(axis=0)
+        return weighted(mu, softmax(log_likelihood - mu**2 / 2000 - log_b**2 / 8))
+
     slips = {"That is the lecture's answer.": float(lu.exact.scientists(x.ravel()).mean["mu"])}
-    return Number(*weighted(mu, softmax(log_p)), "Use nu = 2a and a scale of sqrt(b / a).", slips)
+    slips["The scale is the square root of b."] = moments(2, 1)[0]
+    slips["The degrees of freedom are 2a."] = moments(1, 0.5)[0]
+    return sampled(*moments(2, 0.5), 7000, "Use nu = 2a and a scale of sqrt(b / a).", slips)
 
 
-def after_change(x: np.ndarray) -> Number:
+def after_change(x: np.ndarray, draws: Any = None) -> Number:
     exact = lu.exact.changepoint(x)
-    number = chance(
-        exact.cdf(732), "Reading t is later when t > tau.", "That is the chance of before."
-    )
-    number.slips["Off by one: reading 732 comes first when tau is 732.5."] = float(exact.cdf(733))
-    return number
+    values = None if draws is None else draws.posterior["tau"] < 732
+    slips = {"That is the chance of before.": 1 - exact.cdf(732)}
+    slips["Off by one: reading 732 comes first when tau is 732.5."] = exact.cdf(733)
+    slips["The posterior is lopsided, so it is not one half. Count the draws."] = 0.5
+    return from_draws(values, exact.cdf(732), "Reading t is later when t > tau.", slips)
 
 
 def variance_change(x: np.ndarray) -> Number:
@@ -140,7 +224,8 @@ def variance_change(x: np.ndarray) -> Number:
     square = rate[1] / (shape[1] - 1) @ weights
     slips = {"That is the earlier sd.": first, "That is a variance.": square}
     slips["That is a precision; the sd is lam ** -0.5."] = shape[1] / rate[1] @ weights
-    return Number(later, np.sqrt(square - later**2), "NUTS cannot climb stairs.", slips)
+    hint = "Switch the sd with pm.math.where, and keep the mean at 0."
+    return sampled(later, np.sqrt(square - later**2), MIN_ESS, hint, slips)
 
 
 def two_changes(x: np.ndarray) -> Number:
@@ -150,23 +235,19 @@ def two_changes(x: np.ndarray) -> Number:
         for a, b in pairwise(np.broadcast_arrays(0, k1, k2, len(x)))
     )
     mean, sd = weighted(k2 - k1, softmax(log_p / 2))
-    return Number(mean, np.sqrt(sd**2 + 1 / 6), "You need three levels, and no gradient.")
+    return sampled(mean, np.sqrt(sd**2 + 1 / 6), MIN_ESS, "You need three levels.", {})
 
 
 YES_NO = ["yes", "no"]
-EXERCISES: dict[str, Callable[..., Choice | Number]] = {
+EXERCISES: dict[str, Callable[..., Choice | Number | Sampler]] = {
     "0.1": lambda: Choice(["high"], ["low", "middling", "high"], "What is a for a tiny step?"),
-    "0.2": lambda: chance(
-        stats.beta(3, 10).sf(0.3), "Count draws, repeats included.", "That is the chance of below."
-    ),
+    "0.2": above,
     "0.3": new_prior,
+    "0.4": Sampler,
     "1.1": lambda: Choice(["no"], YES_NO, "How much of the posterior lies above zero?"),
-    "1.2": lambda: chance(
-        lu.exact.correlation(lu.load_pairs()).cdf(-0.8),
-        "Find the share of the draws beyond -0.8.",
-        "Stronger means closer to -1.",
-    ),
+    "1.2": stronger,
     "1.3": robust,
+    "1.4": savage_dickey,
     "2.1": lambda: Choice(["wider"], ["wider", "narrower"], "Does noise add information?"),
     "2.2": reliability,
     "2.3": sceptic,
@@ -185,8 +266,8 @@ EXERCISES: dict[str, Callable[..., Choice | Number]] = {
 }
 
 
-def check(exercise: str, answer: Any, *data: np.ndarray) -> Mark:
+def check(exercise: str, answer: Any, *data: np.ndarray, **draws: Any) -> Mark:
     """Say whether an answer is right, with a hint if it is not."""
     if answer is None:
         return Mark(None, "Not answered yet.")
-    return EXERCISES[exercise](*data).mark(answer)
+    return EXERCISES[exercise](*data, **draws).mark(answer)

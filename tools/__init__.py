@@ -1,14 +1,7 @@
-"""For the instructor and the maintainer: the deck, the benchmark, the stored outputs."""
+"""For the instructor and the maintainer: slides, the site, the benchmark, the stored outputs."""
 
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-NAMES = [
-    "00_bayes_and_metropolis",
-    "01_correlation",
-    "02_correlation_with_error",
-    "03_seven_scientists",
-    "04_changepoint",
-    "05_summing_up",
-]
-NOTEBOOKS = [ROOT / "notebooks" / f"{name}.ipynb" for name in NAMES]
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("[0-9][0-9]_*.ipynb"))
+NOTEBOOKS = [path for path in NOTEBOOKS if "-Copy" not in path.name]  # JupyterLab's Duplicate

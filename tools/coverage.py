@@ -1,4 +1,4 @@
-"""How often do the own-data 95% intervals hold the truth? Prints the table in docs/own-data.md.
+"""How often do own data get an answer, and does it hold the truth? Prints docs/own-data.md's table.
 
 The intervals come from the exact posteriors, to which the tests hold the samplers.
 """
@@ -8,36 +8,48 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
+from scipy.signal import lfilter
 
 from lecture_utils import DataError, exact, own
 
 SIZES = (7, 24, 66)
 REPEATS = 1000
-type Trial = tuple[exact.Exact | None, float]  # a posterior, if there is one, and the truth
+type Trial = bool | None  # whether the 95% interval held the truth, or None for no answer
+
+
+def holds(posterior: exact.Exact, truth: float) -> bool:
+    return bool(0.025 < posterior.cdf(truth) < 0.975)
 
 
 def pairs(rng: np.random.Generator, n: int, error_sd: float) -> Trial:
     r = rng.uniform(-0.95, 0.95)
     values = rng.normal(rng.multivariate_normal([0, 0], [[1, r], [r, 1]], n), error_sd)
     mine = own.pairs(values, None, [error_sd] * 2)
-    return None if mine.doubt else mine.exact, r
+    return None if mine.doubt else holds(mine.exact, r)
 
 
 def readings(rng: np.random.Generator, n: int, decades: float = 0, rounded: bool = False) -> Trial:
     mu = rng.random()
     values = rng.normal(mu, 10 ** rng.uniform(-decades / 2, decades / 2, n))
     mine = own.readings(values.round() if rounded else values)
-    return mine.exact, (mu - mine.centre[0]) / mine.spread[0]
+    return None if mine.doubt else holds(mine.exact, (mu - mine.centre[0]) / mine.spread[0])
 
 
 def lectures_prior(rng: np.random.Generator, n: int) -> Trial:
-    return exact.scientists(rng.normal(size=n)), 0
+    return holds(exact.scientists(rng.normal(size=n)), 0)
 
 
-def series(rng: np.random.Generator, n: int, jump: float) -> Trial:
-    tau = rng.uniform(0.1, 0.9) * (n := 3 * n)
-    mine = own.series(rng.normal(jump * (np.arange(1, n + 1) > tau)))
-    return None if mine.doubt else mine.exact, tau
+def series(
+    rng: np.random.Generator, n: int, jump: float = 0, rise: float = 0, rho: float = 0
+) -> Trial:
+    """The interval is the one reported, which runs from one of the file's times to another."""
+    t = np.arange(1, 3 * n + 1)
+    tau, noise = rng.uniform(0.1, 0.9) * len(t), lfilter([1], [1, -rho], rng.normal(size=4 * n))
+    mine = own.series(jump * (t > tau) + rise * t / len(t) + noise[n:])
+    if mine.doubt:
+        return None
+    low, high = mine.exact.interval
+    return bool(np.floor(low) <= tau <= np.ceil(high))
 
 
 CASES: dict[str, Callable[..., Trial]] = {
@@ -47,30 +59,32 @@ CASES: dict[str, Callable[..., Trial]] = {
     "scientists, sds over three powers of ten": partial(readings, decades=3),
     "scientists, rounded to one sd": partial(readings, rounded=True),
     "for comparison: equal skill, lecture's prior": lectures_prior,
-    "changepoint, 3n readings, jump of 1 sd": partial(series, jump=1),
-    "changepoint, 3n readings, jump of 3 sds": partial(series, jump=3),
-    "changepoint, 3n readings, no jump": partial(series, jump=0),
+    "changepoint, jump of 1 sd": partial(series, jump=1),
+    "changepoint, jump of 3 sds": partial(series, jump=3),
+    "no jump": series,
+    "no jump, a trend of 2 sds": partial(series, rise=2),
+    "no jump, a trend of 6 sds": partial(series, rise=6),
+    "no jump, autocorrelation 0.7": partial(series, rho=0.7),
 }
 
 
 def simulate(case: str, n: int, repeats: int = REPEATS) -> tuple[float, float]:
     """The share of the intervals that hold the truth, and of the data sets that get one."""
-    rng, held = np.random.default_rng(n), []
+    rng, trials = np.random.default_rng(n), []
     for _ in range(repeats):
         try:
-            posterior, truth = CASES[case](rng, n)
+            trials.append(CASES[case](rng, n))
         except DataError:  # rounding can make every reading equal
-            continue
-        if posterior:
-            held.append(bool(0.025 < posterior.cdf(truth) < 0.975))
+            trials.append(None)
+    held = [trial for trial in trials if trial is not None]
     return sum(held) / max(len(held), 1), len(held) / repeats
 
 
 def row(case: str) -> str:
     cells = []
     for held, answered in (simulate(case, n) for n in SIZES):
-        share = f" ({answered:.1%} answered)" if answered < 0.99 else ""
-        cells.append(share.strip(" ()") if "no jump" in case else f"{held:.1%}{share}")
+        alone = "no jump" in case or not answered
+        cells.append(f"({answered:.1%})" if alone else f"{held:.1%} ({answered:.1%})")
     return f"| {case} | {' | '.join(cells)} |"
 
 

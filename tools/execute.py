@@ -1,5 +1,6 @@
 """Run the notebooks without changing them. As a command, it writes copies to build/notebooks/."""
 
+import re
 import sys
 from collections.abc import Collection
 from pathlib import Path
@@ -40,14 +41,18 @@ def execute(
         allow_errors=True,
         coalesce_streams=True,
         record_timing=bool(timed),
-        store_widget_state=False,
         resources={"metadata": {"path": path.parent}},
     ).execute(transport_encryption="auto")
+    notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
         if cell.cell_type == "code":  # An erased progress line leaves blank text behind.
             cell.outputs = [output for output in cell.outputs if output.get("text", "-").strip()]
             for output in cell.outputs:
                 output.get("data", {}).pop(WIDGET, None)
+                if "text" in output:  # A warning names the file that it came from.
+                    output.text = re.sub(r"\S*site-packages.", "", output.text)
+                if "alt" in cell.metadata and "image/png" in output.get("data", {}):
+                    output.metadata.setdefault("image/png", {})["alt"] = cell.metadata["alt"]
     return notebook
 
 

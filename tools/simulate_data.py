@@ -6,6 +6,10 @@ import pandas as pd
 from tools import ROOT
 
 
+def in_mm_and_g(birds: pd.DataFrame) -> pd.DataFrame:
+    return (birds * [1e6, 1e-3]).round(1).set_axis(["wing (mm)", "mass (g)"], axis=1)
+
+
 def tables() -> dict[str, pd.DataFrame]:
     rng = np.random.default_rng(2014)
     activity = rng.normal(np.where(np.arange(1178) < 732, 37.9, 30.6), 6.85)
@@ -17,6 +21,8 @@ def tables() -> dict[str, pd.DataFrame]:
     digits = {"wing (km)": 8, "mass (mg)": 0}
     return {
         "changepoint_simulated": pd.DataFrame({"activity": activity.round(4)}),
+        "birds": in_mm_and_g(birds),
+        "birds_measured": in_mm_and_g(measured),
         "my_pairs": birds.round(digits),
         "my_noisy_pairs": measured.round(digits),
         "my_readings": pd.DataFrame({"pressure (Pa)": pressure.round()}),

@@ -1,136 +1,103 @@
-"""Your own data: choose its columns, check them, and find the scale that the priors suit."""
+"""Your own data: read it, check that the model suits it, and find the scale for the priors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import median_abs_deviation
 
-from lecture_utils import exact
-from lecture_utils.own import tables
+from lecture_utils.own import cells, suits, tables
+from lecture_utils.own import columns as choose
 from lecture_utils.own.answers import RATE, SHAPE, Pairs, Readings, Series
 from lecture_utils.own.files import DataError
 from lecture_utils.own.tables import Table
 
-__all__ = ["RATE", "SHAPE", "pairs", "readings", "series"]
-
-SURE = 0.95  # a change is located only if it is at least this probable
+__all__ = ["RATE", "SHAPE", "DataError", "pairs", "readings", "series"]
 
 
-def _choose(table: Table, columns: Sequence[str] | str | None, *counts: int) -> list[str]:
-    chosen = table.candidates() if columns is None else np.ravel(columns).tolist()
-    names = [table.find(name) for name in chosen]
-    if len(names) not in counts or len(set(names)) < len(names):
-        wanted = " or ".join(map(str, counts))
-        raise DataError(f"Set MY_COLUMNS to a list of {wanted} of {list(table.cells.columns)}.")
-    return names
-
-
-def _complete(table: Table, names: list[str], least: int, most: int) -> tuple[pd.DataFrame, list]:
+def _open(source: Any, columns: Any, most: int, one_column: bool) -> tuple[Table, list[str]]:
+    names = [] if columns is None else [str(name) for name in np.ravel(columns)]
+    table = tables.read(source, names, one_column)
     if len(table.cells) > most:
         raise DataError(f"{table.source} has {len(table.cells):,} rows; the limit is {most:,}.")
-    frame = pd.DataFrame({name: table.numbers(name) for name in names}).dropna().rename_axis("row")
+    return table, names
+
+
+def _complete(table: Table, names: list[str], least: int) -> tuple[pd.DataFrame, list[str]]:
+    """The rows to use, and notes that account for all the others."""
+    frame = table.numbers(names)
+    gaps = frame.index[frame.isna().any(axis=1)]
+    frame = frame.drop(gaps)
     if len(frame) < least:
         raise DataError(f"Too few complete rows: {len(frame)}. This model needs at least {least}.")
     for name, column in frame.items():
         if column.min() == column.max():
             raise DataError(f"{name!r} is constant, so it has no spread to model. Choose another.")
-    dropped = len(table.cells) - len(frame)
-    span = f"rows {table.cells.index.min()} to {table.cells.index.max():,}"
-    return frame, [f"{table.source}, {span}: {len(frame):,} used, {dropped:,} dropped as missing."]
+    notes = [f"{table.source}: {len(frame):,} rows used."]
+    for reason, rows in (table.left_out | {"a missing value": list(gaps)}).items():
+        notes += [f"Left out as {reason}: {suits.rows(rows)}."] if rows else []
+    return frame, notes
 
 
-def _robust_spread(values: np.ndarray) -> float:
-    """1.4826 x MAD, or the sd where over half of the values are tied."""
-    mad = median_abs_deviation(values, scale="normal")
-    tied = mad <= 1e-9 * np.quantile(np.abs(values - np.median(values)), 0.75)  # up to rounding
-    return values.std(ddof=1) if tied else mad
+def pairs(source: Any, columns: Any = None, error_sd: Any = (0, 0)) -> Pairs:
+    """Two columns, for examples 1 and 2, scaled by their means and sds.
 
-
-def pairs(source: Any, columns: Sequence[str] | None = None, error_sd: Any = (0, 0)) -> Pairs:
-    """Two columns, for examples 1 and 2, scaled by their means and sds."""
-    table = tables.read(source)
-    frame, notes = _complete(table, _choose(table, columns, 2), 5, 3_000_000)
+    `error_sd` gives each column's measurement error, by its name or in order.
+    """
+    table, names = _open(source, columns, 3_000_000, one_column=False)
+    names = choose.named(table, names or choose.measurements(table), 2)
+    frame, notes = _complete(table, names, 5)
+    if 1 - abs(frame.corr().iloc[0, 1]) < 1e-9:
+        raise DataError("The two columns lie in a perfect line, so r is 1 or -1. Choose others.")
+    if isinstance(error_sd, Mapping):
+        error_sd = [{str(k): sd for k, sd in error_sd.items()}.get(name) for name in names]
     errors = np.asarray(pd.to_numeric(np.ravel(error_sd), errors="coerce"), dtype=float)
-    if errors.shape != (2,) or not np.isfinite(errors).all() or (errors < 0).any():
-        raise DataError(f"MY_ERROR_SD must be two sds, neither of them negative, not {error_sd!r}.")
+    if errors.shape != (2,) or not (np.isfinite(errors) & (errors >= 0)).all():
+        example = ", ".join(f'"{name}": ...' for name in names)
+        raise DataError(f"These columns need their own error sds: MY_ERROR_SD = {{{example}}}.")
     if errors.any():
         notes.append("Error sds: {:g} and {:g}.".format(*errors))
-    values = frame.to_numpy()
-    mine = Pairs(frame, notes, values.mean(axis=0), values.std(axis=0, ddof=1), errors)
-    if 1 - abs(np.dot(*mine.scaled.T)) / (len(frame) - 1) < 1e-9:
-        raise DataError("The two columns lie in a perfect line, so r is 1 or -1. Choose others.")
-    for name, error, spread in zip(frame.columns, errors, mine.spread, strict=True):
-        if error >= spread * (1 - 1e-9):
-            mine.doubt = (
-                f"The error sd of {name!r}, {error:.3g}, is as large as its spread, {spread:.3g}.\n"
-                "It may all be noise, and the prior would decide r. Check the error's units."
-            )
-    return mine
+    doubt = suits.pairs(frame) or suits.errors(frame, errors)
+    return Pairs(frame, notes, frame.mean().to_numpy(), frame.std().to_numpy(), errors, doubt=doubt)
 
 
-def readings(source: Any, columns: Sequence[str] | None = None) -> Readings:
+def readings(source: Any, columns: Any = None) -> Readings:
     """One column, for example 3, scaled by its median and MAD."""
-    table = tables.read(source, one_column=True)
-    frame, notes = _complete(table, _choose(table, columns, 1), 3, 100_000)
-    values = frame.to_numpy()[:, 0]
-    return Readings(frame, notes, np.array([np.median(values)]), np.array([_robust_spread(values)]))
+    table, names = _open(source, columns, 100_000, one_column=True)
+    frame, notes = _complete(table, choose.named(table, names or choose.readings(table), 1), 3)
+    values = frame.iloc[:, 0]
+    scale = np.array([[values.median()], [suits.spread(values.to_numpy())]])
+    return Readings(frame, notes, scale[0], scale[1], doubt=suits.readings(values))
 
 
-def _direction(table: Table, name: str) -> str:
-    """Whether a column is "rising", "falling", "unordered", or "text" with no clear order."""
-    try:
-        time = table.numbers(name).dropna()
-    except DataError:  # Only ISO dates are read as dates, since 01/02/2024 is ambiguous.
-        text = table.cells[name].astype("str")
-        time = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).dropna()
-        if 2 * len(time) <= len(text):
-            return "text"
-    if time.is_monotonic_increasing:
-        return "rising"
-    return "falling" if time.is_monotonic_decreasing else "unordered"
-
-
-def series(source: Any, columns: Sequence[str] | None = None) -> Series:
+def series(source: Any, columns: Any = None) -> Series:
     """One column and an optional time, for example 4, scaled by its median and its noise."""
-    table = tables.read(source, one_column=True)
-    names = _choose(table, columns, 1, 2)
-    if columns is None and len(names) == 1:
-        names += table.date_like()[:1]
-    labels, remarks, rows = None, [], table.cells.index.to_numpy()
-    if table.cells.shape[1] == 1 and len(set(steps := np.diff(rows))) > 1:
+    table, names = _open(source, columns, 1_000_000, one_column=True)
+    time, name = choose.time_and_readings(table, names)
+    frame, notes = _complete(table, [name], 8)
+    rows = table.cells.index
+    steps = np.diff(
+        rows.union(
+            [row for each in table.left_out.values() for row in each if rows[0] < row < rows[-1]]
+        )
+    )
+    if table.cells.shape[1] == 1 and np.ptp(steps):
         raise DataError(
             f"Row {rows[np.argmax(steps > steps.min())] + 1} of {table.source} is blank, which in "
             "a lone series could be a missing reading. Write NA there if so, or delete the row."
         )
-    if len(names) == 2:
-        directions, numeric = {name: _direction(table, name) for name in names}, table.candidates()
-        names.sort(key=lambda name: (name in numeric, directions[name] == "unordered"))
-        if directions[names[0]] == "unordered":
-            raise DataError(
-                f"{names[0]!r} is not a time in order. Sort the rows by time, "
-                "or name only the readings in MY_COLUMNS."
-            )
-        if directions[names[0]] == "text":
-            remarks.append(f"{names[0]!r} gives the labels; the rows are taken as oldest first.")
-        if directions[names[0]] == "falling":
-            table.cells = table.cells[::-1]
-            remarks.append("The newest row came first, so the rows were reversed.")
-        labels = (
-            table.cells[names[0]].astype("str").str.replace(r"( 00:00:00|\.0)$", "", regex=True)
-        )
-    frame, notes = _complete(table, names[-1:], 8, 1_000_000)
-    positions = pd.RangeIndex(1, len(table.cells) + 1, name="reading")
-    frame.index = positions[table.cells.index.get_indexer(frame.index)]
-    times = positions.to_series() if labels is None else labels.set_axis(positions)
-    values = frame.to_numpy()[:, 0]
-    # The differences measure the noise alone, whereas the series' own MAD grows with the jump.
-    noise = _robust_spread(np.diff(values)) / np.sqrt(2)
-    spread = noise if noise > 1e-9 * values.std() else values.std()
-    probability = exact.probability_of_change(values)
-    doubt = f"The probability of any change is {probability:.1%}.\nLocating one needs {SURE:.0%}."
-    centre, doubt = np.array([np.median(values)]), doubt if probability < SURE else ""
-    return Series(
-        frame, notes + remarks, centre, np.array([spread]), times, probability, doubt=doubt
-    )
+    times = pd.Series(np.arange(1, len(rows) + 1), rows, name="reading").astype("str")
+    if time:
+        times = cells.tidy(table.cells[time])
+        for ending in ".0", " 00:00:00":
+            times = times.str.removesuffix(ending) if times.str.endswith(ending).all() else times
+        if not choose.oldest_first(times[frame.index]):
+            frame, times = frame[::-1], times[::-1]
+            notes.append("The newest row came first, so the rows were reversed.")
+    # The differences measure the noise alone, whereas the series' own spread grows with the jump.
+    differences = np.diff(frame[name])
+    noise = suits.spread(differences) / np.sqrt(2)
+    noise = noise if noise > 1e-9 * frame[name].std() else frame[name].std()
+    probability, doubt = suits.series(frame[name], noise)
+    centre = frame.median().to_numpy()
+    return Series(frame, notes, centre, np.array([noise]), times, probability, doubt=doubt)

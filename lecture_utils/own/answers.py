@@ -1,5 +1,6 @@
 """Fit checked data on its own scale, and report the answer in its units."""
 
+import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -7,18 +8,25 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pymc as pm
 import xarray as xr
 from IPython.display import display
 
 from lecture_utils import exact, plot
-from lecture_utils.diagnostics import compare, scalars
+from lecture_utils.diagnostics import scalars, verdict
+from lecture_utils.own.large import FEW, condensed, stand_ins
 
 SHAPE, RATE = 0.5, 1.0  # the prior on each scaled precision; docs/own-data.md gives its coverage
+LABEL = "exact, for the\nunedited model"
+
+
+def _short(name: object, width: int = 28) -> str:
+    return textwrap.fill(str(name), width, max_lines=2, placeholder="…")
 
 
 @dataclass(repr=False)
 class OwnData:
-    """Checked data. `doubt`, if any, says why it cannot answer the question."""
+    """Checked data, indexed by row. `doubt`, if any, says why it cannot answer the question."""
 
     frame: pd.DataFrame
     notes: list[str]
@@ -30,13 +38,12 @@ class OwnData:
     def scaled(self) -> np.ndarray:
         return ((self.frame.to_numpy() - self.centre) / self.spread).squeeze()
 
-    @cached_property
-    def exact(self) -> exact.Exact:
-        """The exact posterior for the scaled data."""
-        raise NotImplementedError
+    def model(self, build: Callable[[np.ndarray], pm.Model]) -> pm.Model:
+        """`build(scaled)`, condensed if there are many rows."""
+        return condensed(build, self.scaled)
 
     def fit(self, sample_scaled: Callable[[np.ndarray], xr.DataTree]) -> xr.DataTree:
-        """Sample the scaled data, check the draws, and convert them to the data's own units.
+        """Sample the scaled data, and convert the draws to the data's own units.
 
         Where the data cannot answer, the result has a verdict and no posterior.
         """
@@ -44,16 +51,8 @@ class OwnData:
             idata = xr.DataTree(xr.Dataset(attrs={"verdict": f"NO ANSWER. {self.doubt}"}))
             print(idata.attrs["verdict"])
         else:
-            idata = sample_scaled(self.scaled)
-            known = replace(
-                self.exact, mean={k: v for k, v in self.exact.mean.items() if k != "lam"}
-            )
-            if compare(idata, known)["gap"].abs().max() > 5:
-                idata.attrs["verdict"] = (
-                    "NOT trustworthy. The draws miss the exact posterior.\n"
-                    "Unless you changed the model, they have missed one of several peaks."
-                )
-                print("However:", idata.attrs["verdict"])
+            idata = sample_scaled(self.scaled).drop_nodes("constant_data", errors="ignore")
+            idata.attrs["verdict"] = idata.attrs.get("verdict") or str(verdict(idata))
             idata["posterior"] = self._in_units(idata.posterior.to_dataset())
         idata["observed_data"] = xr.Dataset(
             {"values": (("row", "column"), self.frame.to_numpy())},
@@ -63,34 +62,38 @@ class OwnData:
 
     def _in_units(self, posterior: xr.Dataset) -> xr.Dataset:
         centre, spread = self.centre.squeeze(), self.spread.squeeze()
-        posterior["mu"] = posterior["mu"] * spread + centre
-        for name, power in ("sigma", 1), ("lam", -2):
+        for name, power in ("mu", 1), ("sigma", 1), ("lam", -2):
             if name in posterior:
-                posterior[name] = posterior[name] * spread**power
+                posterior[name] = posterior[name] * spread**power + centre * (name == "mu")
         return posterior
 
     def show(self, idata: xr.DataTree) -> None:
-        """The answer in numbers and figures."""
-        answered = "posterior" in idata.children
-        if answered:
-            if idata.attrs["verdict"].startswith("NOT"):
-                print("Do not trust these numbers; the verdict above says why.")
-            shown = idata.posterior.to_dataset().drop_vars("lam", errors="ignore")
-            for name, draws in scalars(xr.DataTree.from_dict({"posterior": shown})).items():
-                digits = int(np.ceil(np.log10(np.abs(draws).max() / draws.std()))) + 2
-                mean, low, high = (
-                    np.format_float_positional(value, digits, fractional=False, trim="-")
-                    for value in (draws.mean(), *np.quantile(draws, [0.025, 0.975]))
-                )
-                print(f"{name:<9}{mean}, 95% in [{low}, {high}]")
-        for picture in self._pictures(idata if answered else None):
-            display(picture)
+        """The answer in numbers and figures; or, if there is none to trust, the data alone."""
+        display(self._data(idata if idata.attrs["verdict"].startswith("Trust") else None))
+        if not idata.attrs["verdict"].startswith("Trust"):
+            return
+        names = [name for name in ("r", "mu", "sigma") if name in idata.posterior]
+        for name, draws in scalars(idata, names).items():
+            digits = int(np.ceil(np.log10(np.abs(draws).max() / draws.std()))) + 2
+            mean, low, high = (
+                np.format_float_positional(value, digits, fractional=False, trim="-")
+                for value in (draws.mean(), *np.quantile(draws, [0.025, 0.975]))
+            )
+            print(f"{name}: {mean}, 95% in [{low}, {high}]")
+        self._answer(idata)
 
-    def _pictures(self, idata: xr.DataTree | None) -> list[plot.Picture]:
+    def _data(self, idata: xr.DataTree | None) -> plot.Picture:
         raise NotImplementedError
 
+    def _answer(self, idata: xr.DataTree) -> None:
+        raise NotImplementedError
+
+    def _preview(self) -> pd.DataFrame:
+        return self.frame
+
     def __repr__(self) -> str:
-        return "\n".join([*self.notes, self.frame.head(3).to_string(float_format="{:.10g}".format)])
+        ends = self._preview().to_string(max_rows=6, float_format="{:.10g}".format)
+        return "\n".join([*self.notes, ends])
 
 
 @dataclass(repr=False)
@@ -103,31 +106,56 @@ class Pairs(OwnData):
 
     @cached_property
     def exact(self) -> exact.Exact:
-        return exact.correlation(self.scaled, self.scaled_error_sd)
+        return replace(exact.correlation(self.scaled, self.scaled_error_sd), label=LABEL)
 
-    def _pictures(self, idata: xr.DataTree | None) -> list[plot.Picture]:
-        data = plot.scatter(self.frame, self.error_sd if self.error_sd.any() else None)
-        label = "r of {} and {}".format(*self.frame.columns)
-        return [data] if idata is None else [data, plot.posterior(idata, self.exact, label)]
+    def _in_units(self, posterior: xr.Dataset) -> xr.Dataset:
+        if "measure" in posterior.dims:
+            posterior = posterior.assign_coords(measure=list(self.frame.columns))
+        return super()._in_units(posterior)
+
+    def _data(self, idata: xr.DataTree | None) -> plot.Picture:
+        frame = self.frame.rename(columns=_short)
+        return plot.scatter(frame, self.error_sd if self.error_sd.any() else None)
+
+    def _answer(self, idata: xr.DataTree) -> None:
+        label = _short("r of {} and {}".format(*self.frame.columns), 45)
+        display(plot.posterior(idata, self.exact, label))
 
 
 class Readings(OwnData):
     @cached_property
     def exact(self) -> exact.Exact:
-        return exact.scientists(self.scaled, SHAPE, RATE)
+        rows, counts = stand_ins(self.scaled) if len(self.scaled) > FEW else (self.scaled, 1)
+        return exact.scientists(rows, SHAPE, RATE, counts)
 
-    def _pictures(self, idata: xr.DataTree | None) -> list[plot.Picture]:
-        values, (centre,), (spread,) = self.frame.iloc[:, 0], self.centre, self.spread
-        known = exact.Exact.from_grid("mu", centre + spread * self.exact.grid, self.exact.density)
-        data = plot.readings(
-            values, {"average": values.mean(), "posterior\nmean": known.mean["mu"]}
-        )
-        return [data, plot.posterior(idata, known, f"mu: {values.name}")]
+    def _in_units(self, posterior: xr.Dataset) -> xr.Dataset:
+        if "scientist" in posterior.dims:
+            posterior = posterior.assign_coords(scientist=self.frame.index.to_numpy())
+        return super()._in_units(posterior)
+
+    def _data(self, idata: xr.DataTree | None) -> plot.Picture:
+        values = self.frame.iloc[:, 0]
+        marks = {"average": values.mean()}
+        if idata is not None:
+            marks["posterior\nmean"] = idata.posterior["mu"].mean()
+        return plot.readings(values.rename(_short(values.name, 45)), marks)
+
+    def _answer(self, idata: xr.DataTree) -> None:
+        values, grid = self.frame.iloc[:, 0], self.centre + self.spread * self.exact.grid
+        known = replace(exact.Exact.from_grid("mu", grid, self.exact.density), label=LABEL)
+        display(plot.posterior(idata, known, _short(f"mu: {values.name}", 45)))
+        trust = values.to_frame("reading")
+        if "lam" in idata.posterior:
+            lam = idata.posterior["lam"].median(["chain", "draw"]).to_numpy()
+            trust["weight (best = 1)"] = (lam / lam.max()).round(3)
+        order = np.argsort(abs(values.to_numpy() - float(idata.posterior["mu"].mean())))
+        print("Whom to trust, from most to least:")
+        print(trust.iloc[order].to_string(max_rows=12, float_format="{:.10g}".format))
 
 
 @dataclass(repr=False)
 class Series(OwnData):
-    """`frame` is indexed by position from 1, counting gaps; `times` labels every position."""
+    """`times` labels every row, oldest first, gaps included. `tau` counts those rows from 1."""
 
     times: pd.Series
     probability: float
@@ -143,46 +171,72 @@ class Series(OwnData):
 
     @property
     def splits(self) -> np.ndarray:
-        """Each k worth summing over. Together the rest have a probability below 1e-9."""
-        return np.flatnonzero(self.exact.density[::2] > 1e-9 / len(self.frame))
+        """Each k worth summing over, thinned while that moves no probability by over 0.005."""
+        chances = self.exact.density[::2]
+        splits = np.flatnonzero(chances > 1e-9 / len(chances))
+        for stride in range(len(splits) // 1000, 1, -1):
+            kept = np.where(np.arange(len(splits)) % stride == 0, chances[splits], 0)
+            if abs(kept.cumsum() / kept.sum() - chances[splits].cumsum()).max() < 0.005:
+                return splits[::stride]
+        return splits
+
+    @cached_property
+    def positions(self) -> np.ndarray:
+        return 1 + self.times.index.get_indexer(self.frame.index)
+
+    def _position(self, tau: Any) -> np.ndarray:
+        """From a count of the readings present to one that includes the gaps."""
+        return np.interp(tau, np.arange(len(self.frame) + 1), np.append(0, self.positions))
+
+    def _label(self, position: float) -> str:
+        return str(self.times.iloc[int(np.clip(position, 1, len(self.times))) - 1])
+
+    def _in_units(self, posterior: xr.Dataset) -> xr.Dataset:
+        tau = posterior["tau"].copy(data=self._position(posterior["tau"].to_numpy()))
+        if (times := pd.to_numeric(self.times, errors="coerce")).notna().all():
+            posterior["when"] = tau.copy(data=np.interp(tau, 1 + np.arange(len(times)), times))
+        return super()._in_units(posterior.assign(tau=tau))
 
     def fit(self, sample_scaled: Callable[[np.ndarray], xr.DataTree]) -> xr.DataTree:
         idata = super().fit(sample_scaled)
         idata.attrs["probability_of_change"] = self.probability
+        idata.observed_data["time"] = "row", self.times[self.frame.index].to_numpy(dtype=object)
         if not self.doubt:
-            last = self._position(self.exact.density[::2].argmax())
-            idata.attrs["last_before_change"] = str(self.times.get(int(last), "none"))
+            tau = idata.posterior["tau"].to_numpy().ravel()
+            low, high = np.quantile(tau, [0.025, 0.975])
+            last = self.positions[
+                self.positions <= max(np.bincount(tau.astype(int)).argmax(), self.positions[0])
+            ][-1]
+            idata.attrs["last_before_change"] = self._label(last)
+            idata.attrs["change_between"] = [self._label(low), self._label(high + 1)]
         return idata
 
-    def _position(self, tau: Any) -> np.ndarray:
-        """From a count of the readings present to one that includes the gaps."""
-        return np.interp(tau, np.arange(len(self.frame) + 1), np.append(0, self.frame.index))
+    def _preview(self) -> pd.DataFrame:
+        return pd.concat([self.times[self.frame.index], self.frame], axis=1)
 
-    def _in_units(self, posterior: xr.Dataset) -> xr.Dataset:
-        posterior["tau"] = posterior["tau"].copy(data=self._position(posterior["tau"].to_numpy()))
-        return super()._in_units(posterior)
-
-    def show(self, idata: xr.DataTree) -> None:
-        if not self.doubt:
-            print(f"Probability of a change: {self.probability:.3f}.")
-            print(f"Most probably the last {self.times.name} before it is", end=" ")
-            print(f"{idata.attrs['last_before_change']}.")
-        super().show(idata)
-
-    def _pictures(self, idata: xr.DataTree | None) -> list[plot.Picture]:
-        values = self.frame.iloc[:, 0]
-        if idata is None:
-            pictures = [plot.series(values)]
-        else:
+    def _data(self, idata: xr.DataTree | None) -> plot.Picture:
+        values, step = self.frame.iloc[:, 0].set_axis(self.positions), None
+        if idata is not None:
             mu, tau = idata.posterior["mu"].mean(["chain", "draw"]), idata.posterior["tau"].median()
-            grid = self._position(self.exact.grid)
-            widths = np.repeat(np.diff(grid)[::2], 2)
-            known = exact.Exact.from_grid("tau", grid, self.exact.density / widths)
-            step = np.where(values.index <= float(tau), *mu.to_numpy())
-            pictures = [plot.series(values, step=step), plot.posterior(idata, known)]
-        for picture, label in zip(pictures, ["{}", "tau: when it changed ({})"], strict=False):
-            ends = np.clip(picture.ax.get_xlim(), 1, len(self.times))
-            ticks = np.unique(np.linspace(np.ceil(ends[0]), ends[1], 4).astype(int))
-            picture.ax.set_xticks(ticks, self.times[ticks].astype("str"), parse_math=False)
-            picture.ax.set_xlabel(label.format(self.times.name), parse_math=False)
-        return pictures
+            step = np.where(self.positions <= float(tau), *mu.to_numpy())
+        return self._timed(plot.series(values.rename(_short(values.name)), step=step), "{}")
+
+    def _answer(self, idata: xr.DataTree) -> None:
+        name, (low, high) = self.times.name, idata.attrs["change_between"]
+        print(f"The probability of a step is {self.probability:.3f}. Most probably the last {name}")
+        print(f"before it is {idata.attrs['last_before_change']}.", end=" ")
+        print(f"With 95% probability it came between {low} and {high}.")
+        grid = self._position(self.exact.grid)
+        heights = self.exact.density / np.repeat(np.diff(grid)[::2], 2)
+        known = replace(exact.Exact.from_grid("tau", grid, heights), label=LABEL)
+        display(self._timed(plot.posterior(idata, known), "when it changed ({})"))
+
+    def _timed(self, picture: plot.Picture, title: str) -> plot.Picture:
+        """Put the file's own times on the axis."""
+        low, high = np.clip(picture.ax.get_xlim(), 1, len(self.times))
+        count = 5 if len(self._label(low)) < 8 else 3
+        ticks = np.unique(np.linspace(np.ceil(low), high, count).astype(int))
+        labels = [_short(self._label(tick), 12) for tick in ticks]
+        picture.ax.set_xticks(ticks, labels, parse_math=False)
+        picture.ax.set_xlabel(_short(title.format(self.times.name), 45), parse_math=False)
+        return picture

@@ -1,22 +1,19 @@
-"""Find the table in a file as people really save it. Cells stay text, indexed by their line."""
+"""A file as grids of text, one for each sheet, indexed by the row's number in the file."""
 
 import csv
 import re
 import zipfile
-from collections.abc import Iterable
 from io import StringIO
-from itertools import compress, islice
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
+from bs4 import UnicodeDammit
+from python_calamine import CalamineError
 
 MAX_BYTES = 100_000_000  # for a workbook, when unzipped
 MAX_CELLS = 10_000_000
 HEAD = 200  # the layout is worked out from this many rows
-MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", ".", "-", "?"]
-NUMERAL = r"[+\-−]?(?:[.,]?\d+(?:[.,]\d{3})*(?:[.,]\d*)?(?:[eE][+-]?\d+)?|(?i:inf|infinity))"
-DAMAGED = r"#[A-Z/0]+[!?]$|[^a-zA-Z]*\d[^a-zA-Z]*$|(?:.*\s)?-?\d+(?:[.,]\d+)?(?:\s.*)?$"
+WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
 
 class DataError(ValueError):
@@ -26,33 +23,27 @@ class DataError(ValueError):
         return [f"DataError: {self}"]  # what Jupyter shows in place of a traceback
 
 
-def is_missing(text: pd.Series) -> pd.Series:
-    return text.isna() | text.str.lower().isin(MISSING)
-
-
-def mostly_numbers(text: pd.Series) -> bool:
-    numerals = text[~is_missing(text)].str.strip().str.fullmatch(NUMERAL)
-    return bool(len(numerals) and numerals.mean() >= 0.5)
-
-
-def tidy_names(header: Iterable) -> list[str]:
-    return [" ".join(str(name).split()) or f"column {i + 1}" for i, name in enumerate(header)]
-
-
-def read(path: Path, one_column: bool) -> tuple[pd.DataFrame, str]:
-    """The named cells and their delimiter. With `one_column`, a lone 1,5 may be one number."""
+def read(path: Path, one_column: bool) -> tuple[dict[str, pd.DataFrame], str]:
+    """The grids and their delimiter. With `one_column`, a lone 1,5 may be one number."""
     if not path.is_file():
-        raise DataError(f"There is no file {str(path)!r}. A path starts at the notebook's folder.")
-    _limit(path, path.stat().st_size)
+        folder = next(each for each in path.resolve().parents if each.is_dir())
+        names = sorted(each.name for each in folder.iterdir() if each.name[0] != ".")
+        raise DataError(
+            f"There is no file {str(path)!r}. The folder {folder} holds: {', '.join(names[:30])}.\n"
+            "To upload yours, drag it into JupyterLab's file list, beside this notebook."
+        )
     try:
-        workbook = path.suffix.lower() == ".xlsx"
-        grid, delimiter = (_sheet(path), "") if workbook else _text(path, one_column)
-    except UnicodeDecodeError:
-        raise DataError(f"{path.name} is not UTF-8 text. Save it as CSV UTF-8 or .xlsx.") from None
-    except (OSError, zipfile.BadZipFile, KeyError, csv.Error, pd.errors.ParserError) as error:
+        _limit(path, path.stat().st_size)
+        if path.suffix.lower() not in WORKBOOKS:
+            return _text(path, one_column)
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                _limit(path, sum(member.file_size for member in archive.infolist()))
+        options = {"header": None, "dtype": "str", "na_filter": False, "engine": "calamine"}
+        return pd.read_excel(path, None, **options), ""
+    except (OSError, zipfile.BadZipFile, CalamineError, csv.Error, pd.errors.ParserError) as error:
         cause = str(error).strip()
         raise DataError(f"{path.name} is not a readable table ({cause}). Save it again.") from None
-    return _below_header(grid, path.name), delimiter
 
 
 def _limit(path: Path, size: int) -> None:
@@ -63,50 +54,36 @@ def _limit(path: Path, size: int) -> None:
         )
 
 
-def _sheet(path: Path) -> pd.DataFrame:
-    with zipfile.ZipFile(path) as archive:
-        _limit(path, sum(member.file_size for member in archive.infolist()))
-    sheets = pd.read_excel(path, None, header=None, dtype="str", na_filter=False, engine="openpyxl")
-    filled = {name: sheet for name, sheet in sheets.items() if not sheet.empty}
-    if len(filled) != 1:
-        raise DataError(f"{path.name} has data on the sheets {list(filled)}. Keep exactly one.")
-    (sheet,) = filled.values()
-    sheet.index += 1
-    return sheet[sheet.ne("").any(axis=1)]
-
-
-def _text(path: Path, one_column: bool) -> tuple[pd.DataFrame, str]:
-    text = path.read_text(encoding="utf-8-sig")
+def _text(path: Path, one_column: bool) -> tuple[dict[str, pd.DataFrame], str]:
+    raw = path.read_bytes() or b"\n"
+    text = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if "\0" in text:
-        raise DataError(f"{path.name} is not plain text. Save it as CSV UTF-8 or .xlsx.")
-    filled = np.fromiter((not line.isspace() for line in StringIO(text)), bool)
-    head = list(islice(compress(StringIO(text), filled), HEAD))
-    if not head:
+        raise DataError(f"{path.name} is not plain text. Save it as CSV or .xlsx.")
+    text = StringIO(text.rstrip("\x1a"), newline=None).read()
+    lines = [line for line in (text[:100_000] + "\n" + text[-10_000:]).split("\n") if line.strip()]
+    if not lines:
         raise DataError(f"{path.name} is empty.")
-    delimiter = _delimiter(head, one_column)
-    if delimiter == " ":
-        head = [" ".join(line.split()) for line in head]
-    width = max(map(len, csv.reader(head, delimiter=delimiter, skipinitialspace=True)))
-    if width * len(filled) > MAX_CELLS:
+    mark = _delimiter([line for line in text[:100_000].split("\n") if line.strip()], one_column)
+    tidy = [" ".join(line.split()) for line in lines] if mark == " " else lines
+    width = max(len(next(csv.reader([line], delimiter=mark))) for line in tidy)
+    if width * text.count("\n") > MAX_CELLS:
         raise DataError(f"{path.name} has over {MAX_CELLS:,} cells. Keep only what you need.")
+    options = {"dtype": "str", "na_filter": False, "skip_blank_lines": False}
+    sep = r"\s+" if mark == " " else mark
     grid = pd.read_csv(
-        StringIO(text),
-        sep=r"\s+" if delimiter == " " else delimiter,
-        names=range(width),
-        dtype="str",
-        na_filter=False,
-        skipinitialspace=True,
-        skip_blank_lines=False,
+        StringIO(text), sep=sep, names=range(width), skipinitialspace=True, **options
     )
-    grid.index += 1
-    # In a lone column, "" is a missing value, whereas a blank line is only spacing.
-    return (grid[filled] if len(filled) == len(grid) else grid), delimiter
+    return {"": grid}, mark
 
 
-def _delimiter(head: list[str], one_column: bool) -> str:
-    """The mark between columns, judged on the later lines, which a title cannot disturb."""
-    lines = [re.sub(r'"[^"]*"', "0", line.rstrip("\n")) for line in head]
-    body = lines[len(lines) // 2 :]
+def _unquoted(cell: re.Match) -> str:
+    return re.sub(r'[\s,;|"]', "", cell[0])
+
+
+def _delimiter(lines: list[str], one_column: bool) -> str:
+    """The mark between columns, judged on the lines with digits, which are mostly data."""
+    lines = [re.sub(r'"[^"]*"', _unquoted, line) for line in lines if not line.startswith("#")]
+    body = [line for line in lines if re.search(r"\d", line)]
 
     def mostly(pattern: str) -> bool:
         return 2 * sum(bool(re.search(pattern, line)) for line in body) > len(body)
@@ -116,55 +93,14 @@ def _delimiter(head: list[str], one_column: bool) -> str:
             return mark
     if mostly(r"^\s*-?\d+(,\d+)?( +-?\d+(,\d+)?)+\s*$"):  # such as 0,8 102
         return " "
-    if one_column and mostly(r"^\s*[+\-−]?\d+(,\d+([eE][+-]?\d+)?)?\s*$"):
-        titles = [line for line in lines if re.search(r"[^\W\d]{2}|^[^\W\d]", line)]
-        titles = [line for line in titles if line.strip().lower() not in MISSING]
-        if "," not in (titles[-1] if titles else "") and (titles or not mostly(r"^\s*\d+,\d+\s*$")):
-            return ";"  # one name, above numbers with decimal commas
+    titles = [line for line in lines if re.match(r"\W*[^\W\d]", line)]
+    one_name = bool(titles) and not any(re.search(r",\S", line) for line in titles)
+    lone = mostly(r"^[^\w,]*\d+([. ]\d{3})*(,\d+([eE][+-]?\d+)?)?[^\d,]*$")
+    if one_column and lone and any("," in line for line in body):
+        if one_name or not (titles or mostly(r"^\s*\d+,\d+\s*$")):
+            return "\t"  # one column, in which any comma belongs to a number
+        if not titles:
+            raise DataError(f"{body[0]!r} may be one number or two. Add a first row of names.")
     if mostly(","):
         return ","
-    return " " if mostly(r"\S +\S") else "\t"
-
-
-def _below_header(grid: pd.DataFrame, source: str) -> pd.DataFrame:
-    """Drop titles, comments and empty rows, and name the columns from the header, if any."""
-    grid = grid.apply(lambda column: column.str.strip()).fillna("")
-    if grid.shape[1] > 1:
-        grid = grid[grid.ne("").any(axis=1)]
-    head = grid.head(HEAD)
-    numeric = head[[name for name in head if mostly_numbers(head[name].iloc[len(head) // 2 :])]]
-    if numeric.empty:
-        raise DataError(f"{source} has no column of plain numbers, free of units and symbols.")
-    numerals = numeric.apply(lambda column: column.str.fullmatch(NUMERAL))
-    words = ~numerals & ~numeric.apply(is_missing)
-    first = (numerals.any(axis=1) & ~words.any(axis=1)).idxmax()
-    # A header names every column of numbers, except perhaps one of row names.
-    named = words.sum(axis=1).where(~numerals.any(axis=1), 0).loc[:first]
-    headers = named.index[named >= max(1, min(numeric.shape[1], 2), numeric.shape[1] - 1)]
-    if headers.empty:
-        headers = named.index[(named > 0) & ~words.iloc[:, 0].loc[:first]]
-    # Under a header, the likes of "about 8" or #DIV/0! are faulty data, not a second header.
-    damaged = numeric.loc[headers].apply(lambda column: column.str.match(DAMAGED)).all(axis=1)
-    if len(headers) > 1 and damaged.iloc[-1]:
-        headers = headers[:-1]
-    if headers.empty:
-        header, grid = [""] * grid.shape[1], grid.loc[numerals.any(axis=1).idxmax() :]
-    else:
-        header, grid = list(grid.loc[headers[-1]]), grid.loc[headers[-1] + 1 :]
-    grid = grid[~grid.iloc[:, 0].str.match(r"#\s")]
-    used = grid.ne("").any().to_numpy() | (np.array(header) != "")
-    header, grid = list(compress(header, used)), grid.loc[:, used]
-    if any(header) and not header[0]:
-        header[0] = "row names"
-    elif len(header) > 1 and all(header[:-1]) and not header[-1]:
-        extra, labels = grid.iloc[:, -1].ne(""), grid.iloc[:, 0]
-        rising = pd.to_numeric(labels, errors="coerce").dropna().is_monotonic_increasing
-        if not (extra.all() and labels.is_unique and rising):
-            raise DataError(
-                f"Row {extra.idxmax()} of {source} has more cells than the header has names. "
-                "Name every column, and look for a stray comma."
-            )
-        header = ["row names", *header[:-1]]  # as R's write.table leaves it
-    if grid.tail(1).stack().str.fullmatch(r"(?i)(grand )?(totals?|sum|mean|average):?").any():
-        raise DataError(f"Row {grid.index[-1]} of {source} looks like a summary. Delete that row.")
-    return grid.set_axis(tidy_names(header), axis=1)
+    return " " if mostly(r"\S +[-+−.]?\d") else "\t"

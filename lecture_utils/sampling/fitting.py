@@ -41,7 +41,7 @@ def sample(
         choices = ", ".join(f'"{name}"' for name in SAMPLERS)
         raise ValueError(f"SAMPLER must be one of {choices}, not {sampler!r}.")
     label, plan = SAMPLERS[sampler]
-    given = {"draws": draws, "tune": tune, "target_accept": target_accept}
+    given: dict = {"draws": draws, "tune": tune, "target_accept": target_accept}
     plan = Plan(**vars(plan) | {name: value for name, value in given.items() if value is not None})
     if plan.draws < 4 or plan.tune < 1 or not 0 < plan.target_accept < 1:
         raise ValueError(f"Need draws >= 4, tune >= 1 and 0 < target_accept < 1; got {plan}.")

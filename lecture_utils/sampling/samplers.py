@@ -44,7 +44,9 @@ class Samplers:
             return self._pymc(self.compiled.model, plan, initvals=self._initvals(), **nuts)
         starts, began = self.scouts.points[:, -1], perf_counter()
         # Learning correlations pays with a few parameters, and is very slow with many.
-        options = {"adaptation": "low_rank" if 1 < starts.shape[1] <= 10 else "diag"}
+        options: dict[str, Any] = {
+            "adaptation": "low_rank" if 1 < starts.shape[1] <= 10 else "diag"
+        }
         options |= vars(plan) | {
             "chains": CHAINS,
             "save_warmup": False,

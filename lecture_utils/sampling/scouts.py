@@ -77,7 +77,7 @@ def scatter(compiled: Compiled, rng: np.random.Generator) -> tuple[np.ndarray, n
 
 def by_metropolis(compiled: Compiled, rng: np.random.Generator, report: Callable) -> Scouts:
     density, (guess, offsets) = compiled.density, scatter(compiled, rng)
-    chains = []
+    chains: list[np.ndarray] = []
     for offset in offsets[:SCOUTS]:
         report(len(chains) / SCOUTS)
         starts = (guess + offset * share for share in (*0.5 ** np.arange(20), 0))
