@@ -1,6 +1,9 @@
 """Build the environment in .venv/ if needed, then run a command.
 
 python3 run.py           open the lecture in JupyterLab
+python3 run.py update    fetch the newest lecture, and keep your own work
+python3 run.py present   show the slides with live code (--plan 50 or --plan 75 for fewer)
+python3 run.py site      write the course as a static site in build/site/
 python3 run.py test      run the tests (further arguments go to pytest)
 python3 run.py lint      run ruff and mypy
 python3 run.py slides    write build/lecture.html and build/lecture.pdf
@@ -13,10 +16,12 @@ from __future__ import annotations
 
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -25,8 +30,11 @@ STAMP = ENV / "built-from.txt"
 BIN = "Scripts" if os.name == "nt" else "bin"
 FIRST = "notebooks/00_bayes_and_metropolis.ipynb"
 ENCRYPT = "--MappingKernelManager.transport_encryption=auto"
+STILLS = "--FileContentsManager.pre_save_hook=tools.stills.before_save"
 COMMANDS = {
-    "lab": [["jupyterlab", "--ip=127.0.0.1", "--ServerApp.root_dir=.", ENCRYPT, FIRST]],
+    "lab": [["jupyterlab", "--ip=127.0.0.1", "--ServerApp.root_dir=.", ENCRYPT, STILLS, FIRST]],
+    "present": [["tools.slides.present"]],
+    "site": [["tools.site"]],
     "test": [["pytest"]],
     "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]],
     "slides": [["tools.slides"]],
@@ -34,6 +42,11 @@ COMMANDS = {
     "coverage": [["tools.coverage"]],
     "execute": [["tools.execute"]],
 }
+INTEL_MAC = (
+    "Numba, which compiles the models, has no current release for Intel Macs.\n"
+    "Use Binder or a JupyterHub (docs/install.md), or read the notebooks without running them.\n"
+    "On Apple silicon, this message means that your Python is an Intel one: install an arm64 one."
+)
 
 
 def call(*command: str | Path) -> None:
@@ -72,6 +85,8 @@ def build() -> None:
     wanted = hashlib.sha256(os.fsencode(ROOT) + b"".join(map(Path.read_bytes, files))).hexdigest()
     if python() and STAMP.is_file() and STAMP.read_text() == wanted:
         return
+    if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
+        sys.exit(INTEL_MAC)
     print("Building the environment in .venv/. This takes a few minutes, once.", flush=True)
     if ENV.exists():
         STAMP.unlink(missing_ok=True)
@@ -81,7 +96,49 @@ def build() -> None:
     STAMP.write_text(wanted)
 
 
+def git(*arguments: str) -> str:
+    command = ["git", "--literal-pathspecs", *arguments]
+    return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout.decode()
+
+
+def update() -> int:
+    """Fast-forward. Notebooks are never merged: the student's folder is copied whole first."""
+    if not (shutil.which("git") and (ROOT / ".git").exists()):
+        print("This needs a git clone. Otherwise, download the lecture into a new folder.")
+        return 1
+    git("fetch", "--quiet")
+    if not git("rev-list", "HEAD..@{upstream}"):
+        print("The lecture is up to date.")
+        return 0
+    if git("rev-list", "@{upstream}..HEAD"):
+        print("You have commits of your own, so nothing was changed. Merge them with git.")
+        return 1
+    names = ["--name-only", "--no-renames", "-z"]
+    edited = set(git("diff", *names, "HEAD").split("\0"))
+    added = set(git("ls-files", "--others", "-z", "--exclude-standard").split("\0"))
+    clashes = (edited | added) & set(git("diff", *names, "HEAD", "@{upstream}").split("\0")) - {""}
+    if others := sorted(name for name in clashes if not name.startswith("notebooks/")):
+        print(f"The update would replace your {', '.join(others)}. Rename your copies first.")
+        return 1
+    if clashes:
+        kept = ROOT / time.strftime("notebooks-%Y-%m-%d-%H%M%S")
+        shutil.copytree(ROOT / "notebooks", kept)
+        print(f"Your work is kept whole in {kept.name}/, and runs from there.")
+        for name in clashes & added:
+            (ROOT / name).unlink()
+        for name in clashes & edited:
+            git("restore", "--source=HEAD", "--staged", "--worktree", name)
+    git("merge", "--ff-only", "--quiet", "@{upstream}")
+    print("The lecture is updated.")
+    return 0
+
+
 def main(arguments: list[str]) -> int:
+    if arguments == ["update"]:
+        try:
+            return update()
+        except subprocess.CalledProcessError as error:  # git has said why
+            return error.returncode
     if not arguments or (arguments[0].startswith("--") and arguments[0] != "--help"):
         arguments = ["lab", *arguments]
     if arguments[0] not in COMMANDS:
@@ -94,7 +151,7 @@ def main(arguments: list[str]) -> int:
         os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
         for module in COMMANDS[arguments[0]]:
             command = [python() or "", "-m", *module, *arguments[1:]]
-            if arguments[0] == "lab" and os.name != "nt":  # so that Jupyter itself handles Ctrl+C
+            if arguments[0] in ("lab", "present") and os.name != "nt":  # Jupyter handles Ctrl+C.
                 os.chdir(ROOT)
                 os.execv(command[0], command)
             call(*command)

@@ -33,7 +33,7 @@ def load_scientists() -> pd.Series:
 def load_series() -> pd.Series:
     """Frontal-lobe activity at times 1 to 1178, or a simulated stand-in that says so.
 
-    For the stand-in, `attrs["notice"]` holds the words to stamp on each figure.
+    For the stand-in, `attrs["notice"]` holds the words that its figures carry.
     """
     try:
         values, notice = np.loadtxt(_real_series()), ""

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tools.handout import QUIET, find_browser
+from tools.slides.build import QUIET, find_browser
 
 
 @pytest.fixture

@@ -1,38 +1,17 @@
-import ast
-from contextlib import chdir
+import os
+import re
+from pathlib import Path
 
 import arviz as az
 import nbformat
 import numpy as np
 
 import lecture_utils as lu
-from tools.execute import tags
-
-# In Monte Carlo errors. Chance takes a Normal error past it once in 150,000 comparisons.
-LIMIT = 4.5
+from lecture_utils.diagnostics import MAX_GAP as LIMIT
 
 
 def cells(path):
     return nbformat.read(path, as_version=4).cells
-
-
-def run(path, only=None, **parameters):
-    """Run a notebook's code in this process; return its names and the value of each cell."""
-    names, values = {"__name__": "notebook"}, []
-    with chdir(path.parent):
-        for cell in cells(path):
-            if cell.cell_type == "code" and (only is None or tags(cell) & only):
-                values.append(evaluate(cell.source, names))
-                if "parameters" in tags(cell):
-                    names.update(parameters)
-    return names, values
-
-
-def evaluate(source, names):
-    tree = ast.parse(source)
-    last = tree.body.pop() if isinstance(tree.body[-1], ast.Expr) else None
-    exec(compile(tree, "cell", "exec"), names)
-    return last and eval(compile(ast.Expression(last.value), "cell", "eval"), names)
 
 
 def assert_exact(idata, exact):
@@ -48,3 +27,23 @@ def assert_exact(idata, exact):
 def assert_mean(draws, expected, rounding=0):
     error = np.nan_to_num(az.mcse(np.asarray(draws))) if np.ptp(np.asarray(draws)) else 0
     assert abs(draws.mean() - expected) < LIMIT * error + rounding
+
+
+def faulty_slides(page):
+    """Go through a deck in the browser. LECTURE_SCREENSHOTS names a folder for their pictures."""
+    script, found = Path(__file__).with_name("slide_faults.js").read_text(encoding="utf-8"), []
+    for number in range(page.evaluate("Reveal.getTotalSlides()")):
+        page.evaluate(f"Reveal.slide({number}, 0, 9)")
+        found.append(page.evaluate(script))
+        if folder := os.environ.get("LECTURE_SCREENSHOTS"):
+            page.screenshot(path=f"{folder}/{page.evaluate('innerWidth')}-{number:02}.png")
+    return [slide for slide in found if slide["faults"]]
+
+
+def offline_page(browser, strays, width=1280, height=720):
+    """A tab that reaches files and loopback alone, and lists its other requests and its errors."""
+    page = browser.new_page(viewport={"width": width, "height": height})
+    outside = re.compile(r"^https?://(?!127\.0\.0\.1:)")
+    page.route(outside, lambda route: strays.append(route.request.url) or route.abort())
+    page.on("pageerror", lambda error: strays.append(str(error)))
+    return page

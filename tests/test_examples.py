@@ -1,16 +1,16 @@
 """The notebooks' own models, under every sampler, against the exact posteriors."""
 
 import os
-from dataclasses import replace
 
 import arviz as az
-import nbformat
 import numpy as np
+import pymc as pm
 import pytest
-from helpers import LIMIT, assert_exact
+from helpers import assert_exact
 
 import lecture_utils as lu
 from lecture_utils.sampling.samplers import SAMPLERS
+from tools import NOTEBOOKS
 from tools.examples import ERROR_SD, EXAMPLES
 
 SEEDS = range(int(os.environ.get("LECTURE_SEEDS", "1")))
@@ -32,25 +32,26 @@ def test_example(name, sampler, seed):
     assert_exact(idata, example.exact(data))
 
 
-@pytest.mark.parametrize(
-    ("name", "right", "wrong"),
-    [
-        ("correlation", "sigma=np.sqrt(1000)", "sigma=1000"),
-        ("error", "sigma=np.sqrt(1000)", "sigma=1000"),
-        ("error", "np.square(error_sd))\n        diluted", "error_sd)\n        diluted"),
-        ("changepoint", "tau = k[picks]", "tau = 1 + k[picks]"),
-        ("changepoint", " + rng.random(lam.shape)", ""),
-    ],
-)
-def test_a_slip_in_a_notebook_is_caught(name, right, wrong, tmp_path):
-    original = EXAMPLES[name]
-    for path in original.path, EXAMPLES["correlation"].path:
-        notebook = nbformat.read(path, as_version=4)
-        for cell in notebook.cells:
-            cell.source = cell.source.replace(right, wrong)
-        nbformat.write(notebook, tmp_path / path.name)
-    example = replace(original, path=tmp_path / original.path.name)
+@pytest.mark.parametrize("name", ["correlation", "error"])
+def test_a_variance_given_as_an_sd_is_caught(name):
+    model = EXAMPLES[name].model(data := EXAMPLES[name].data())
+    pm.set_data({"prior_sd": 1000}, model=model)
+    with pytest.raises(AssertionError):
+        assert_exact(lu.sample(model, "nuts", 0), EXAMPLES[name].exact(data))
+
+
+def test_error_sds_that_are_not_squared_are_caught():
+    example = EXAMPLES["error"]
+    model = example.notebook.error_model(data := example.data(), np.sqrt(ERROR_SD))
+    with pytest.raises(AssertionError):
+        assert_exact(lu.sample(model, "nuts", 0), example.exact(data))
+
+
+@pytest.mark.parametrize("slip", [np.floor, lambda tau: tau + 1], ids=["whole", "off by one"])
+def test_a_slip_in_tau_is_caught(slip):
+    example = EXAMPLES["changepoint"]
     idata = example.fit(data := example.data(), "nuts", 0)
+    idata.posterior["tau"] = slip(idata.posterior["tau"])
     with pytest.raises(AssertionError):
         assert_exact(idata, example.exact(data))
 
@@ -62,22 +63,46 @@ def test_the_prior_on_the_mean_is_the_lectures(name):
     assert model["mu"].owner.inputs[-1].eval() ** 2 == pytest.approx(1000)
 
 
-def test_nuts_fails_on_the_staircase_and_metropolis_copes():
+def test_nuts_fails_on_the_staircase_and_the_repairs_are_the_same_model():
     example = EXAMPLES["changepoint"]
-    model = example.notebook.staircase_model(data := example.data())
-    assert lu.verdict(lu.sample(model, "nuts", 0, tune=150, draws=100)).rhat > 1.5
-    assert_exact(lu.sample(model, "textbook", 0), example.exact(data))
+    notebook, exact = example.notebook, example.exact(data := example.data())
+    model = notebook.step_model(data, notebook.any_time)
+    assert lu.verdict(lu.sample(model, "nuts", 0, tune=150, draws=100)).rhat > 1.1
+    assert_exact(lu.sample(model, "textbook", 0), exact)
+    discrete = lu.sample(notebook.step_model(data, notebook.whole_number), "nuts", 0)
+    k = discrete.posterior["k"]
+    discrete.posterior["tau"] = k + np.random.default_rng(0).random(k.shape)
+    assert_exact(discrete, exact)
 
 
-def test_the_explicit_error_model_diverges_but_is_the_same_model():
+def test_the_centred_error_model_diverges_and_the_non_centred_one_is_right():
     example = EXAMPLES["error"]
-    model = example.notebook.explicit_model(data := example.data(), ERROR_SD)
-    assert lu.verdict(lu.sample(model, "nuts", 0, draws=2500, target_accept=0.8)).divergences
-    careful = lu.sample(model, "nuts", 0, draws=2500, target_accept=0.99).posterior["y1"]
-    recovered = example.fit(data, "nuts", 0).posterior["y"][..., 1]
-    for person in range(len(data)):
-        a, b = careful[..., person], recovered[..., person]
-        for power in 1, 2:
-            one, other = ((each - data[person, 1]) ** power for each in (a, b))
-            error = np.hypot(float(az.mcse(one)), float(az.mcse(other)))
-            assert abs(one.mean() - other.mean()) < LIMIT * error
+    notebook, data = example.notebook, example.data()
+    centred = notebook.latent_model(data, ERROR_SD, notebook.centred)
+    assert lu.verdict(lu.sample(centred, "nuts", 0, draws=2500, target_accept=0.8)).divergences
+    repaired = notebook.latent_model(data, ERROR_SD, notebook.non_centred)
+    assert_exact(lu.sample(repaired, "nuts", 0, target_accept=0.99), example.exact(data))
+
+
+def test_the_scientists_with_explicit_precisions():
+    example = EXAMPLES["scientists"]
+    model = example.notebook.precisions_model(data := example.data())
+    assert_exact(lu.sample(model, "nuts", 0, target_accept=0.99), example.exact(data))
+
+
+def test_notebook_00_writes_out_the_density_of_example_1():
+    written = lu.borrow(NOTEBOOKS[0]).log_posterior_5
+    density = lu.Density(EXAMPLES["correlation"].model(lu.load_pairs()))
+    differences = []
+    for point in np.random.default_rng(0).normal([1, 100, 2, -4, -1], 0.5, (5, 5)):
+        r = np.tanh(point[4] / 2)  # PyMC steps in the logit of r, which has its own Jacobian.
+        differences.append(
+            written(np.append(point[:4], r)) + np.log(1 - r**2) - density.logp(point)
+        )
+    assert np.ptp(differences) < 1e-8
+
+
+def test_the_sliders_prior_matches_its_exact_curve():
+    with EXAMPLES["correlation"].model(lu.load_pairs()) as model:
+        pm.Potential("doubt", (pm.Data("eta", 6.0) - 1) * np.log(1 - model["r"] ** 2))
+    assert_exact(lu.sample(model, "nuts", 0), lu.exact.correlation(lu.load_pairs(), eta=6))

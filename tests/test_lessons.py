@@ -1,75 +1,135 @@
 """Exercises, sliders and the stored form of each notebook."""
 
+import os
 import re
-from contextlib import chdir
+import subprocess
+import tarfile
+from io import BytesIO
 
 import ipywidgets
+import numpy as np
 import pytest
-from checks import EXERCISES
-from helpers import cells, evaluate, run
+from checks import EXERCISES, check
+from helpers import cells
 
 import lecture_utils as lu
+from lecture_utils.sampling.samplers import SAMPLERS
 from lecture_utils.widgets.sliders import Panel
-from tools import NOTEBOOKS
-from tools.execute import tags
+from lecture_utils.widgets.steps import Step
+from lecture_utils.widgets.walk import question
+from tools import NOTEBOOKS, ROOT
+from tools.execute import execute, tags
 
+SEEDS = range(1, 1 + int(os.environ.get("LECTURE_SEEDS", "1")))
 WRONG = {
-    "0.1": ("low", "tiny step"),
-    "0.2": (0.75, "below"),
-    "0.3": (0.231, "old posterior"),
-    "1.1": ("yes", "above zero"),
-    "1.2": (0.69, "closer to -1"),
-    "1.3": (-0.22, "Normal model"),
-    "2.1": ("narrower", "noise"),
-    "2.2": (0.86, "Square"),
-    "2.3": (-0.79, "flat prior"),
-    "3.1": ("yes", "weight"),
-    "3.2": (0.23, "high precision"),
-    "3.3": (9.91, "lecture's answer"),
-    "4.1": (732, "counts from 1"),
-    "4.2": (1.0, "Wrong"),
-    "4.3": (1.0, "earlier"),
-    "4.4": (30.0, "three levels"),
-    "5.1": (["small", "peaks", "large", "warm-up"], "rejections"),
+    "0.1": [("low", "tiny step")],
+    "0.2": [(0.75, "below"), (0.3, "threshold"), (2 / 11, "the people"), (0.286, "repeats")],
+    "0.3": [(0.231, "old posterior"), (6 / 19, "the peak")],
+    "1.1": [("yes", "above zero")],
+    "1.2": [(0.7, "closer to -1"), (0.22, "too low"), (0.38, "too high")],
+    "1.3": [(-0.22, "Normal model")],
+    "1.4": [(0.05, "Turn it over"), (41, "1/2"), (207, "window's width")],
+    "2.1": [("narrower", "noise")],
+    "2.2": [(0.86, "Square")],
+    "2.3": [(-0.79, "flat prior")],
+    "3.1": [("yes", "weight")],
+    "3.2": [(0.23, "high precision")],
+    "3.3": [(9.91, "lecture's answer"), (9.06, "square root"), (9.6, "2a")],
+    "4.1": [(732, "counts from 1")],
+    "4.3": [(1.0, "earlier")],
+    "4.4": [(30.0, "three levels")],
+    "5.1": [(["small", "peaks", "large", "warm-up"], "rejections")],
 }
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 
-@pytest.fixture(scope="module", params=NOTEBOOKS, ids=lambda path: path.stem)
-def lesson(request):
-    yield request.param, *run(request.param)
-    lu.plot.stamp("")
-
-
-def test_solutions_pass_and_usual_mistakes_get_their_hints(lesson):
-    path, names, _ = lesson
-    exercises = [cell.source for cell in cells(path) if "exercise" in tags(cell)]
-    solutions = [cell.source for cell in cells(path) if "solution" in tags(cell)]
-    assert len(exercises) == sum(key[0] == path.name[1] for key in EXERCISES)
-    for exercise, solution in zip(exercises, solutions, strict=True):
-        number = re.search(r'check\("(.*?)"', exercise)[1]
+def exercises(path):
+    """Each one's number, its set-up, its call of check, and its solution's code."""
+    asked = [cell.source for cell in cells(path) if "exercise" in tags(cell)]
+    solved = [cell.source for cell in cells(path) if "solution" in tags(cell)]
+    for exercise, solution in zip(asked, solved, strict=True):
+        setup, _, call = exercise.rpartition("\n")
         code = re.search(r"(?s)```python\n(.*)```", solution)[1]
-        wrong, hint = WRONG[number]
-        with chdir(path.parent):
-            blank, right, mistaken, nonsense = (
-                evaluate(exercise.replace("answer = None", line), dict(names))
-                for line in ("answer = None", code, f"answer = {wrong!r}", "answer = [1, 2]")
-            )
-        assert (blank.right, right.right) == (None, True), (number, right)
-        assert (mistaken.right, nonsense.right) == (False, False), number
-        assert hint in mistaken.message, number
+        yield re.search(r'check\("(.*?)"', call)[1], setup, call, code
 
 
-def test_every_control_redraws_at_both_ends_without_compiling(lesson):
-    path, _, values = lesson
-    panels = [value for value in values if isinstance(value, Panel)]
-    assert len(panels) == (path != NOTEBOOKS[-1])
+def mark(names, setup, answer, call):
+    exec(f"{setup}\n{answer}", names)
+    return eval(call, names)
+
+
+@pytest.fixture(scope="module", params=NOTEBOOKS[:6], ids=lambda path: path.stem)
+def lesson(request):
+    panels, build = [], Panel.__post_init__
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Panel, "__post_init__", lambda panel: panels.append(panel) or build(panel))
+        patch.setattr("matplotlib.pyplot.show", lambda: None)
+        names = vars(lu.borrow(request.param, None))
+    return request.param, names, panels
+
+
+def test_solutions_pass_slips_get_their_hints_and_the_lesson_is_left_alone(lesson):
+    path, names, _ = lesson
+    kept = {k: names[k] for k in ("model", "idata", "chain", "log_posterior", "x") if k in names}
+    for number, setup, call, code in exercises(path):
+        assert mark(names, setup, "", call).right is None
+        assert mark(names, setup, "answer = [1, 2]", call).right is False
+        for wrong, hint in WRONG.get(number, []):
+            refused = mark(names, setup, f"answer = {wrong!r}", call)
+            assert refused.right is False and hint in refused.message, (number, wrong, refused)
+        assert (passed := mark(names, setup, code, call)).right, (number, passed)
+    assert all(names[name] is value for name, value in kept.items())
+    assert "model" not in names or {each.name for each in names["model"].potentials} <= {"L"}
+
+
+def test_every_exercise_is_in_a_notebook():
+    assert [number for path in NOTEBOOKS for number, *_ in exercises(path)] == list(EXERCISES)
+
+
+@pytest.mark.skipif(len(SEEDS) == 1, reason="slow; set LECTURE_SEEDS")
+@pytest.mark.parametrize("sampler", SAMPLERS)
+def test_solutions_pass_for_every_sampler_and_seed(lesson, sampler):
+    path, names, _ = lesson
+    fits = [c.source for c in cells(path) if re.search(r"(?m)^(idata = lu|chain = walk)", c.source)]
+    for seed in SEEDS:
+        fresh = names | {"SAMPLER": sampler, "SEED": seed}
+        exec("\n".join(fits), fresh)
+        for number, setup, call, code in exercises(path):
+            if sampler == "nuts" or '"nuts"' not in code:
+                assert (passed := mark(fresh, setup, code, call)).right, (number, seed, passed)
+
+
+def test_slips_about_reading_732(public):
+    x = np.loadtxt(public("changepointdata.txt"))
+    assert "one half" in check("4.2", 0.5, x).message
+    assert "Off by one" in check("4.2", 0.671, x).message
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "hint"),
+    [
+        ("        recorded.append", "            recorded.append", "record the current point"),
+        ("np.log(rng.random()) <", "0 <", "hardly moves"),
+        ("np.log(rng.random()) <", "np.log(rng.random()) >", "impossible points"),
+        ("rng.normal(current,", "rng.normal(start,", "another distribution"),
+    ],
+)
+def test_faulty_samplers_are_refused(right, wrong, hint):
+    *_, (_, setup, call, code) = exercises(NOTEBOOKS[0])
+    refused = mark({"np": np, "check": check}, setup, code.replace(right, wrong), call)
+    assert refused.right is False and hint in refused.message
+
+
+def test_every_control_redraws_at_both_ends(lesson):
+    path, _, panels = lesson
+    assert len(panels) == (path != NOTEBOOKS[5])
     for panel in panels:
         for button in panel.buttons:
             image = panel.image.value
-            button.click() if isinstance(button, ipywidgets.Button) else button.set_trait(
-                "value", 7
-            )
+            if isinstance(button, ipywidgets.Button):
+                button.click()
+            else:
+                button.value = 7
             assert panel.image.value != image
         for control in panel.controls.values():
             for end in control.max, control.min, control.max:
@@ -77,10 +137,46 @@ def test_every_control_redraws_at_both_ends_without_compiling(lesson):
                 assert panel.image.value != image
 
 
+@pytest.mark.parametrize("width", [0.01, 0.25, 1.5])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_walk_stays_in_view(seed, width):
+    walk = lu.Walk(lu.load_pairs(), seed)
+    farthest = 1 + np.argmax([step.current[1] for step in walk.steps(width)])
+    for step in 1, 2, 15, farthest, 2000:
+        ax = walk.draw(step, width).ax
+        points = ax.transLimits.transform(np.vstack([line.get_xydata() for line in ax.lines]))
+        assert ((points > 0) & (points < 1)).all()
+
+
+def test_the_walk_asks_without_telling():
+    assert question(Step(0, 0, np.log(0.3771), 0.3768)) == "a = 0.3771, u = 0.3768: move or stay?"
+
+
 @each_notebook
-def test_slides_have_headings_and_notes_and_no_exercises(path):
-    kinds = [cell.metadata.slideshow.slide_type for cell in cells(path)]
-    assert kinds.count("slide") == kinds.count("notes")
-    for cell, kind in zip(cells(path), kinds, strict=True):
-        assert kind != "slide" or cell.source.startswith("#")
-        assert kind == "skip" or not tags(cell) & {"exercise", "solution", "parameters"}
+def test_the_stored_notebook_is_for_students(path):
+    text = path.read_text(encoding="utf-8")
+    assert not re.search(r"Speaker notes|borrow\(|widget-view|site-packages|\"ename\"", text)
+    for cell in cells(path):
+        for output in cell.get("outputs", []):
+            assert "image/png" not in output.get("data", {}) or output.metadata["image/png"]["alt"]
+
+
+@pytest.fixture(scope="module")
+def first_release(tmp_path_factory):
+    command = ["git", "archive", "9cfe870", "notebooks"]
+    if (archive := subprocess.run(command, cwd=ROOT, capture_output=True)).returncode:
+        pytest.skip("needs the repository's history")
+    folder = tmp_path_factory.mktemp("first")
+    with tarfile.open(fileobj=BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.mark.parametrize("name", [path.name for path in NOTEBOOKS[:6]])
+def test_the_first_releases_notebooks_still_run(first_release, name):
+    path = first_release / "notebooks" / name
+    data = re.search(r"\.\./(data/my_\w+\.csv)", path.read_text(encoding="utf-8"))
+    notebook = execute(path, **{"MY_DATA": str(ROOT / data[1])} if data else {})
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert [output.evalue for output in outputs if output.output_type == "error"] == []
+    assert not any("NO ANSWER" in output.get("text", "") for output in outputs)

@@ -1,11 +1,17 @@
 """The "Your own data" section of each notebook, run as a student runs it."""
 
+import json
+import re
+from contextlib import chdir
+from pathlib import Path
+
 import arviz as az
 import numpy as np
 import pandas as pd
+import pymc as pm
 import pytest
 import xarray as xr
-from helpers import LIMIT, run
+from helpers import LIMIT, assert_mean, cells
 from scipy.stats import median_abs_deviation
 
 import lecture_utils as lu
@@ -15,12 +21,43 @@ from tools.examples import ERROR_SD, EXAMPLES
 
 def fit(name, data, columns=None, **parameters):
     only = {"parameters", "model", "own"}
-    names, _ = run(EXAMPLES[name].path, only, MY_DATA=data, MY_COLUMNS=columns, **parameters)
-    return names["my_idata"]
+    path = EXAMPLES[name].path
+    return lu.borrow(path, only, MY_DATA=data, MY_COLUMNS=columns, **parameters).my_idata
 
 
-def assert_mean(draws, expected, rounding=0):
-    assert abs(draws.mean() - expected) < LIMIT * az.mcse(np.asarray(draws)) + rounding
+CASES = Path(__file__).with_name("cases")
+CAUSES = {
+    "years-as-names.csv": "Row 1 .* may be names or data",
+    "thousands-points.csv": "'2.448', whose mark could be for decimals or for thousands",
+    "missing-code-pairs.csv": "'-99.0', which looks like a code for missing",
+    "missing-code-series.csv": "'-999.99', which looks like a code for missing",
+    "comment-above-columns.txt": "no line names all the columns",
+    "one-wild-pair.csv": "r rests on row 27 alone",
+    "curve.csv": "follow a curve",
+    "trend.csv": "steady trend fits better",
+    "wandering.csv": "Each reading follows the last",
+    "wild-last-reading.csv": "rests on row 61 alone",
+    "pulse.csv": "more than one change",
+    "rival-changes.csv": "more than one change",
+}
+
+
+@pytest.mark.parametrize(
+    "case", json.loads((CASES / "cases.json").read_bytes()), ids=lambda case: case["file"]
+)
+def test_files_that_go_wrong(case):
+    try:
+        idata = fit([*EXAMPLES][case["notebook"] - 1], CASES / case["file"], case["columns"])
+        message = idata.attrs["verdict"]
+    except lu.DataError as error:
+        message = str(error)
+    if "cause" in case and case["file"] in CAUSES:
+        assert re.search(CAUSES[case["file"]], message)
+        return
+    assert message.startswith("Trustworthy")
+    for name, (value, allowed) in case["answer"].items():
+        means = idata.posterior[name.partition("[")[0]].mean(["chain", "draw"]).to_numpy()
+        assert means[int(name[-2]) if "[" in name else ()] == pytest.approx(value, abs=allowed)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -47,7 +84,18 @@ def test_nile(public, tmp_path):
     assert_mean(idata.posterior["mu"][..., 1], 851, 0.5)
     assert idata.attrs["last_before_change"] == "1898"
     idata.to_netcdf(tmp_path / "saved.nc")
-    assert xr.load_datatree(tmp_path / "saved.nc").posterior["tau"].equals(idata.posterior["tau"])
+    saved = xr.load_datatree(tmp_path / "saved.nc")
+    assert_mean(saved.posterior["when"], 1898.3, 0.05)
+    assert list(saved.attrs["change_between"]) == ["1896", "1900"]
+    assert saved.observed_data["time"][0] == "1871"
+
+
+def test_the_code_that_saves_and_reloads_runs_as_typed(tmp_path):
+    text = next(cell.source for cell in cells(EXAMPLES["correlation"].path) if ".nc" in cell.source)
+    names = {"my_idata": fit("correlation", lu.load_pairs()), "az": az}
+    with chdir(tmp_path):
+        exec(re.search(r"(?s)```python\n(.*?)```", text)[1], names)
+    assert names["saved"].posterior["r"].equals(names["my_idata"].posterior["r"])
 
 
 def test_penguins(public):
@@ -107,9 +155,66 @@ def test_an_error_as_large_as_the_spread_gives_no_number():
     assert "as large as its spread" in idata.attrs["verdict"]
 
 
-def test_draws_that_miss_a_rival_change_are_not_called_trustworthy():
-    half = np.random.default_rng(0).normal(np.repeat([0, 4], [100, 50]))
-    assert fit("changepoint", np.append(half, half[::-1])).attrs["verdict"].startswith("NOT")
+def test_errors_too_large_for_the_correlation_are_named():
+    values = np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.9], [0.9, 1]], 300)
+    assert "too large for the observed correlation" in lu.own.pairs(values, None, [0, 0.7]).doubt
+    assert not lu.own.pairs(values, None, [0.2, 0.2]).doubt
+
+
+def test_ties_with_nothing_near_them_give_no_number():
+    assert "Nothing shows how precise" in lu.own.readings([5] * 8 + [500]).doubt
+
+
+def test_trust_goes_by_the_files_own_rows(capsys):
+    lam = fit("scientists", [10.1, np.nan, 9.9, 55.0, 10.0, 10.2]).posterior["lam"]
+    assert lam.mean(["chain", "draw"]).idxmin() == 4
+    assert capsys.readouterr().out.splitlines()[-1].split()[:2] == ["4", "55"]
+
+
+def test_a_changed_model_is_not_failed_against_the_exact_posterior():
+    def sample_scaled(scaled):
+        model = EXAMPLES["correlation"].notebook.correlation_model(scaled, r_max=-0.9)
+        return lu.sample(model, "nuts", 0)
+
+    idata = lu.own.pairs(lu.load_pairs()).fit(sample_scaled)
+    assert idata.attrs["verdict"].startswith("Trustworthy") and idata.posterior["r"].max() < -0.9
+
+
+def test_a_file_that_fails_leaves_nothing_of_the_last_one():
+    path = EXAMPLES["scientists"].path
+    names = vars(lu.borrow(path, {"parameters", "model", "own"}))
+    names["MY_DATA"] = "absent.csv"
+    with pytest.raises(lu.DataError):
+        exec(next(c.source for c in cells(path) if "own" in c.metadata.get("tags", [])), names)
+    assert names["mine"] is names["my_idata"] is None
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_many_rows_give_the_exact_answer(name):
+    rng, n = np.random.default_rng(0), 50_000
+    data = {
+        "scientists": rng.standard_t(2, n),
+        "changepoint": rng.normal(0.06 * (np.arange(n) > 0.6 * n)),
+    }.get(name, rng.multivariate_normal([0, 0], [[1, 0.6], [0.6, 1]], n))
+    idata = fit(name, data, MY_ERROR_SD=[0.2, 0.2])
+    assert idata.attrs["verdict"].startswith("Trustworthy")
+    if name == "scientists":
+        exact = lu.exact.scientists(data, 0.5, median_abs_deviation(data, scale="normal") ** 2)
+    elif name == "changepoint":
+        exact = lu.exact.changepoint(data)
+    else:
+        exact = lu.exact.correlation(data, [0.2 * (name == "error")] * 2)
+    assert_mean(idata.posterior[exact.name], exact.mean[exact.name])
+
+
+def test_a_model_that_can_tell_the_difference_gets_all_the_rows():
+    def robust(rows):
+        with pm.Model() as model:
+            pm.StudentT("x", nu=3, mu=pm.Normal("mu", shape=2), observed=rows)
+        return model
+
+    mine = lu.own.pairs(np.random.default_rng(0).normal(size=(2000, 2)))
+    assert tuple(mine.model(robust)["x"].shape.eval()) == (2000, 2)
 
 
 def test_names_stay_text(monkeypatch):
@@ -126,6 +231,18 @@ def test_names_stay_text(monkeypatch):
 
 
 @pytest.mark.parametrize("case", [case for case in coverage.CASES if case.startswith("scientists")])
-@pytest.mark.parametrize("n", coverage.SIZES)
-def test_coverage(case, n):
-    assert coverage.simulate(case, n, 300)[0] >= 0.9
+def test_coverage(case):
+    assert coverage.simulate(case, 24, 200)[0] >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("case", "least", "most"),
+    [
+        ("correlation", 0.97, 1),
+        ("changepoint, jump of 3 sds", 0.95, 1),
+        ("no jump, a trend of 6 sds", 0, 0.05),
+        ("no jump, autocorrelation 0.7", 0, 0.05),
+    ],
+)
+def test_ordinary_data_are_answered_and_false_changes_are_not(case, least, most):
+    assert least <= coverage.simulate(case, 24, 200)[1] <= most

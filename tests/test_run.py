@@ -64,3 +64,56 @@ def test_every_dependency_is_pinned_by_name_and_version():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     wanted = sum(project["optional-dependencies"].values(), project["dependencies"])
     assert {re.match(r"[\w-]+", each)[0] for each in wanted} <= set(pins)
+
+
+def test_an_intel_mac_is_told_at_once(installs, monkeypatch):
+    monkeypatch.setattr(run.sys, "platform", "darwin")
+    monkeypatch.setattr(run.platform, "machine", lambda: "x86_64")
+    with pytest.raises(SystemExit, match="Intel Macs"):
+        run.build()
+    assert installs == []
+
+
+@pytest.fixture
+def course(tmp_path, monkeypatch):
+    """A student's clone, and a function that publishes files to the course's repository."""
+    origin, clone = tmp_path / "origin", tmp_path / "clone"
+
+    def publish(files, folder=origin):
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text)
+        who = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        for command in ["init"], ["add", "."], [*who, "commit", "-m", "change"]:
+            subprocess.run(["git", *command], cwd=folder, check=True, capture_output=True)
+
+    publish({"notebooks/a.ipynb": "a", "notebooks/b.ipynb": "b", "data/x.csv": "x"})
+    subprocess.run(["git", "clone", "-q", origin, clone], check=True)
+    monkeypatch.setattr(run, "ROOT", clone)
+    return publish
+
+
+def contents(folder):
+    return {path.name: path.read_text() for path in folder.iterdir()}
+
+
+def test_an_update_keeps_the_students_work_whole(course):
+    mine = {"a.ipynb": "my a", "b.ipynb": "my b", "c é.ipynb": "my c", "own.csv": "1"}
+    for name, text in mine.items():
+        (run.ROOT / "notebooks" / name).write_text(text)
+    course({"notebooks/a.ipynb": "new a", "notebooks/c é.ipynb": "new c"})
+    assert run.main(["update"]) == run.main(["update"]) == 0
+    (kept,) = run.ROOT.glob("notebooks-*")
+    assert contents(kept) == mine
+    assert contents(run.ROOT / "notebooks") == mine | {"a.ipynb": "new a", "c é.ipynb": "new c"}
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_an_update_that_would_lose_something_changes_nothing(course, committed):
+    course({"data/x.csv": "new x", "notebooks/a.ipynb": "new a"})
+    (run.ROOT / "data/x.csv").write_text("my x")
+    if committed:
+        course({}, run.ROOT)
+    assert run.main(["update"]) == 1
+    assert (run.ROOT / "data/x.csv").read_text() == "my x"
+    assert (run.ROOT / "notebooks/a.ipynb").read_text() == "a"

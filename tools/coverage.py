@@ -48,7 +48,7 @@ def series(
     mine = own.series(jump * (t > tau) + rise * t / len(t) + noise[n:])
     if mine.doubt:
         return None
-    low, high = mine.exact.interval
+    low, high = mine.exact.quantile(mine.tails)
     return bool(np.floor(low) <= tau <= np.ceil(high))
 
 

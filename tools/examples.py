@@ -1,5 +1,6 @@
 """The four examples as the notebooks fit them, for the tests and the benchmark."""
 
+import sys
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,9 +12,10 @@ import pymc as pm
 import xarray as xr
 
 import lecture_utils as lu
-from tools import NOTEBOOKS
+from tools import ROOT
 
 ERROR_SD = np.array([0.03, 5.0])
+sys.path.append(str(ROOT / "notebooks"))  # for their checks.py
 
 
 @dataclass
@@ -42,13 +44,20 @@ class Example:
     def fit(self, data: np.ndarray, sampler: str, seed: int, **options: Any) -> xr.DataTree:
         """Build the model, sample it, and draw whatever was integrated out."""
         if self.name == "error":
-            options["target_accept"] = self.notebook.TARGET_ACCEPT
-        idata = lu.sample(self.model(data), sampler, seed, **options)
-        for name in "draw_true_values", "draw_precisions", "draw_tau":
+            options["target_accept"] = 0.95
+        return self.finish(lu.sample(self.model(data), sampler, seed, **options), seed)
+
+    def finish(self, idata: xr.DataTree, seed: int) -> xr.DataTree:
+        for name in "draw_precisions", "draw_tau":
             if draw := getattr(self.notebook, name, None):
-                draw(idata, *self._arguments(data), np.random.default_rng(seed))
+                draw(idata, seed)
         return idata
 
 
-NAMES = ["correlation", "error", "scientists", "changepoint"]
-EXAMPLES = {name: Example(name, path) for name, path in zip(NAMES, NOTEBOOKS[1:5], strict=True)}
+FILES = {
+    "correlation": "01_correlation",
+    "error": "02_correlation_with_error",
+    "scientists": "03_seven_scientists",
+    "changepoint": "04_changepoint",
+}
+EXAMPLES = {k: Example(k, ROOT / "notebooks" / f"{stem}.ipynb") for k, stem in FILES.items()}

@@ -11,12 +11,31 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 
 from tools import NOTEBOOKS, ROOT
-
-WIDGET = "application/vnd.jupyter.widget-view+json"
+from tools.stills import drop_widgets
 
 
 def tags(cell: NotebookNode) -> set[str]:
     return set(cell.metadata.get("tags", []))
+
+
+def client_for(notebook: NotebookNode, path: Path, timed: bool = False) -> NotebookClient:
+    options: dict = {"timeout": None, "allow_errors": True, "coalesce_streams": True}
+    resources = {"metadata": {"path": path.parent}}
+    return NotebookClient(notebook, record_timing=timed, resources=resources, **options)
+
+
+def tidy(cell: NotebookNode) -> NotebookNode:
+    """Leave only what a reader without this kernel, or this computer, can use."""
+    drop_widgets(cell)
+    cell.outputs = [output for output in cell.outputs if output.get("text", "-").strip()]
+    for output in cell.outputs:
+        data = output.get("data", {})
+        for holder, key in (output, "text"), (data, "text/plain"), (data, "text/html"):
+            if key in holder:  # A warning names the file that it came from.
+                holder[key] = re.sub(r"(?<![^\s>])[^\s>]*site-packages.", "", holder[key])
+        if "alt" in cell.metadata and "image/png" in data:
+            output.metadata.setdefault("image/png", {})["alt"] = cell.metadata["alt"]
+    return cell
 
 
 def execute(
@@ -35,24 +54,9 @@ def execute(
             cell.source += "".join(f"\n{name} = {value!r}" for name, value in parameters.items())
     if timed:
         notebook.cells.append(nbformat.v4.new_code_cell(timed))
-    NotebookClient(
-        notebook,
-        timeout=600,
-        allow_errors=True,
-        coalesce_streams=True,
-        record_timing=bool(timed),
-        resources={"metadata": {"path": path.parent}},
-    ).execute(transport_encryption="auto")
+    client_for(notebook, path, bool(timed)).execute(transport_encryption="auto")
     notebook.metadata.pop("widgets", None)
-    for cell in notebook.cells:
-        if cell.cell_type == "code":  # An erased progress line leaves blank text behind.
-            cell.outputs = [output for output in cell.outputs if output.get("text", "-").strip()]
-            for output in cell.outputs:
-                output.get("data", {}).pop(WIDGET, None)
-                if "text" in output:  # A warning names the file that it came from.
-                    output.text = re.sub(r"\S*site-packages.", "", output.text)
-                if "alt" in cell.metadata and "image/png" in output.get("data", {}):
-                    output.metadata.setdefault("image/png", {})["alt"] = cell.metadata["alt"]
+    notebook.cells = [tidy(cell) if cell.cell_type == "code" else cell for cell in notebook.cells]
     return notebook
 
 

@@ -6,11 +6,10 @@ from tools import NOTEBOOKS
 from tools.execute import execute
 
 if __name__ == "__main__":
-    examples = NOTEBOOKS[1:5]
-    line = f"\rCompiling the models: {{}} of {len(examples)} notebooks"
+    line = f"\rCompiling the models: {{}} of {len(NOTEBOOKS)} notebooks"
     print(line.format(0), end="", flush=True)
     with ThreadPoolExecutor(2) as pool:
-        jobs = [pool.submit(execute, path, ["parameters", "model", "fit"]) for path in examples]
+        jobs = [pool.submit(execute, path, ["parameters", "model", "fit"]) for path in NOTEBOOKS]
         for done, job in enumerate(as_completed(jobs), 1):
             if job.exception():
                 print(f"\nOne notebook will compile when it first runs: {job.exception()}")

@@ -9,9 +9,18 @@ permissions:
   contents: read
 jobs:
   test:
-    runs-on: ubuntu-latest
-    timeout-minutes: 40
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - run: python3 run.py lint
-      - run: python3 run.py test
+        with:
+          fetch-depth: 0 # A test runs the first release's notebooks.
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: python run.py lint
+      - run: python run.py test

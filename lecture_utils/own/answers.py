@@ -180,6 +180,14 @@ class Series(OwnData):
                 return splits[::stride]
         return splits
 
+    @property
+    def tails(self) -> list[float]:
+        """The quantiles of tau that hold the truth 95% of the time, among the series answered.
+
+        A step that only just passed was probably sharpened by luck, so it needs wider ones.
+        """
+        return [0.025, 0.975] if self.probability > 0.995 else [0.001, 0.999]
+
     @cached_property
     def positions(self) -> np.ndarray:
         return 1 + self.times.index.get_indexer(self.frame.index)
@@ -203,7 +211,7 @@ class Series(OwnData):
         idata.observed_data["time"] = "row", self.times[self.frame.index].to_numpy(dtype=object)
         if not self.doubt:
             tau = idata.posterior["tau"].to_numpy().ravel()
-            low, high = np.quantile(tau, [0.025, 0.975])
+            low, high = np.quantile(tau, self.tails)
             last = self.positions[
                 self.positions <= max(np.bincount(tau.astype(int)).argmax(), self.positions[0])
             ][-1]
@@ -225,7 +233,9 @@ class Series(OwnData):
         name, (low, high) = self.times.name, idata.attrs["change_between"]
         print(f"The probability of a step is {self.probability:.3f}. Most probably the last {name}")
         print(f"before it is {idata.attrs['last_before_change']}.", end=" ")
-        print(f"With 95% probability it came between {low} and {high}.")
+        print(f"The 95% interval runs from {low} to {high}.")
+        if self.tails[0] < 0.025:
+            print("That is wider than the figure's, because the evidence is only just enough.")
         grid = self._position(self.exact.grid)
         heights = self.exact.density / np.repeat(np.diff(grid)[::2], 2)
         known = replace(exact.Exact.from_grid("tau", grid, heights), label=LABEL)

@@ -40,6 +40,6 @@ def condensed(build: Callable[[np.ndarray], pm.Model], x: np.ndarray) -> pm.Mode
     points = [
         {k: rng.normal(at, 0.5).astype(at.dtype) for k, at in start.items()} for _ in range(3)
     ]
-    densities = [model.compile_logp(mode="FAST_COMPILE") for model in (whole, short)]
-    same = all(np.isclose(*(logp(point) for logp in densities), rtol=2e-5) for point in points)
+    one, other = (model.compile_logp(mode="FAST_COMPILE") for model in (whole, short))
+    same = all(np.isclose(one(point), other(point), rtol=2e-5) for point in points)
     return _weighted(build, x) if same else build(x)

@@ -11,9 +11,10 @@ from lecture_utils.own.summaries import last_place
 
 RARE = 0.002  # the share of suitable data sets that each test may wrongly refuse
 SURE = 0.95  # A change is located only if it is at least this probable.
-# The noise's autocorrelation. Half of the prior is on none.
+# The noise's autocorrelation. Nine tenths of the prior is on none.
 RHOS = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
-LOG_PRIOR = np.log(np.where(RHOS == 0, 0.5, 0.5 / (len(RHOS) - 1)))
+LOG_PRIOR = np.log(np.where(RHOS == 0, 0.9, 0.1 / (len(RHOS) - 1)))
+ODDS = np.array([1, 0.2, 1, 1])  # beforehand, of no change, a trend, a step and two steps
 
 
 def rows(numbers: Sequence) -> str:
@@ -162,7 +163,7 @@ def series(values: pd.Series, noise: float) -> tuple[float, str]:
     some = np.union1d(np.arange(stride // 2, n - 1, stride), likely)
     shares = np.where(np.isin(some, likely), 1, stride) / (n - 1)
     table = np.array([_evidence(x, rho, some, shares) for rho in RHOS]) + LOG_PRIOR[:, None]
-    *rivals, two = logsumexp(table, axis=0)
+    *rivals, two = logsumexp(table, axis=0) + np.log(ODDS)
     none, trend, step = softmax(rivals)
     rho = softmax(table, axis=0).T @ RHOS
     offsets = abs(x - pd.Series(x).rolling(5, center=True, min_periods=1).median().to_numpy())

@@ -79,7 +79,8 @@ def _sums(x: np.ndarray) -> list[int]:
     if len(x) < 5 or (x < 0).any():
         return []
     large = (x > 2 * np.median(x, axis=0)).all(axis=1)
-    found, start, running = [], 0, np.vstack([0 * x[0], x.cumsum(axis=0)])
+    found: list[int] = []
+    start, running = 0, np.vstack([0 * x[0], x.cumsum(axis=0)])
     for i in np.flatnonzero(large)[:2000]:
         slack = np.array([_rounding(value) for value in x[i]])
         if i - start > 2 and (abs(running[i] - running[start] - x[i]) <= slack).all():

@@ -35,7 +35,14 @@ class Panel:
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict, dict]:
         still = {"image/png": self.png, "text/plain": f"Figure with controls: {self.alt}"}
-        return self.widget._repr_mimebundle_(**options) | still, {"image/png": {"alt": self.alt}}
+        controls = [  # for the live slides, which draw their own
+            {"name": name, "label": each.description, "stepper": bool(self.buttons) and not i}
+            | {key: getattr(each, key) for key in ("min", "max", "step", "value")}
+            for i, (name, each) in enumerate(self.controls.items())
+            if hasattr(each, "step")
+        ]
+        metadata = {"image/png": {"alt": self.alt}, "controls": controls}
+        return self.widget._repr_mimebundle_(**options) | still, metadata
 
 
 def slider(label: str, low: float, high: float, step: float, value: float) -> ipywidgets.Widget:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter, time
@@ -17,6 +17,7 @@ from time import perf_counter, time
 import numpy as np
 import pymc as pm
 
+import lecture_utils as lu
 from tools import ROOT
 from tools.bench import notebooks, peers, plain
 from tools.bench.results import Run, judge, summary
@@ -26,23 +27,39 @@ DRAWS = 10_000  # in each of four chains, when measuring ESS a second
 type Rows = Iterator[tuple[str, Run]]
 
 
-def first_fit(engine: str, name: str, seed: int, folder: Path) -> list[Run]:
+def first_fits(name: str, seed: int, folder: Path) -> Rows:
     np.savez(folder / "data.npz", x=EXAMPLES[name].data(), error_sd=ERROR_SD)
-    with TemporaryDirectory() as empty:
+    engines = {"ours": "ours", "same": "pm.sample, our model", "port": "pm.sample, the port"}
+    for engine, label in engines.items():
         command = [sys.executable, "-m", "tools.bench.fresh", engine, name, str(seed), str(folder)]
-        variables, began = os.environ | {"PYTENSOR_FLAGS": f"base_compiledir={empty}"}, time()
-        subprocess.run(command, cwd=ROOT, env=variables, check=True, capture_output=True)
-    fits, ends = zip(*pickle.loads((folder / "fits.pickle").read_bytes()), strict=True)
-    return [judge(name, *each) for each in zip(fits, np.diff([began, *ends]), strict=True)]
+        with TemporaryDirectory() as empty:
+            variables, began = os.environ | {"PYTENSOR_FLAGS": f"base_compiledir={empty}"}, time()
+            subprocess.run(command, cwd=ROOT, env=variables, check=True, capture_output=True)
+        idata, ended = pickle.loads((folder / "fit.pickle").read_bytes())
+        yield f"First fit: {label}", judge(name, idata, ended - began)
 
 
-def ours_first(name: str, seed: int, folder: Path) -> Rows:
-    labels = ["First fit", "Edit a prior's number", "Swap a prior's distribution"]
-    for label, run in zip(labels, first_fit("ours", name, seed, folder), strict=True):
-        yield f"{label}: ours", run
+def edits(name: str, seed: int, folder: Path) -> Rows:
+    example, data = EXAMPLES[name], EXAMPLES[name].data()
+    options = {"target_accept": 0.95} if name == "error" else {}
+    engines: dict[str, Callable] = {
+        "ours": partial(lu.sample, seed=seed, **options),
+        "pm.sample": lambda model: pm.sample(model=model, chains=4, quiet=True, **options),
+    }
+    for label, sample in engines.items():
+        sample(example.model(data[1:] * 1.01))
+        for _ in range(3):
+            began = perf_counter()
+            idata = example.finish(sample(example.model(data)), seed)
+            yield f"New pm.Data: {label}", Run(perf_counter() - began, lu.verdict(idata).ess)
+        began = perf_counter()
+        with example.model(data) as model:  # a number that no cache has seen
+            pm.Potential("edit", -(model["mu"] ** 2) / (1e9 + time()))
+        example.finish(sample(model), seed)
+        yield f"An edited literal: {label}", Run(perf_counter() - began)
 
 
-def ours_refit(name: str, seed: int, folder: Path) -> Rows:
+def refits(name: str, seed: int, folder: Path) -> Rows:
     example, data = EXAMPLES[name], EXAMPLES[name].data()
     for label, sampler, draws in [
         ("Refit, ESS/s: ours", "nuts", DRAWS),
@@ -51,19 +68,15 @@ def ours_refit(name: str, seed: int, folder: Path) -> Rows:
         ('Metropolis, ESS/s: ours, "mh"', "mh", None),
     ]:
         example.fit(data[1:] * 1.01, sampler, seed, draws=10, tune=10)  # an earlier fit, other data
-        began = perf_counter()
-        idata = example.fit(data, sampler, seed, draws=draws)
-        yield label, judge(name, idata, perf_counter() - began)
-
-
-def plain_pymc(name: str, seed: int, folder: Path) -> Rows:
-    yield "First fit: plain PyMC", first_fit("plain", name, seed, folder)[0]
-    with plain.model(name, EXAMPLES[name].data(), ERROR_SD):
+        for again in range(3):
+            began = perf_counter()
+            idata = example.fit(data, sampler, 3 * seed + again, draws=draws)
+            yield label, judge(name, idata, perf_counter() - began)
+    with plain.model(name, data, ERROR_SD):
         step, began = pm.Metropolis(), perf_counter()
         idata = pm.sample(DRAWS, tune=2000, step=step, chains=4, random_seed=seed, quiet=True)
     run = judge(name, idata, perf_counter() - began)
-    yield "Metropolis, ESS/s: default pm.Metropolis", run
-    yield "Metropolis, ESS/s: the same, counting failed runs", replace(run, fault="")
+    yield "Metropolis, ESS/s: default pm.Metropolis, even if it fails", replace(run, fault="")
 
 
 def to_1000(run: Run, compiling: float = 0) -> Run:
@@ -95,11 +108,11 @@ def jags(name: str, seed: int, folder: Path) -> Rows:
 
 
 PARTS: dict[str, Callable[[str, int, Path], Rows]] = {
-    "first": ours_first,
-    "refit": ours_refit,
+    "first": first_fits,
+    "edit": edits,
+    "refit": refits,
     "cmdstan": cmdstan,
     "jags": jags,
-    "plain": plain_pymc,
     "notebooks": notebooks.default_sampler,
     "samplers": notebooks.other_samplers,
     "sizes": notebooks.own_data,
@@ -107,11 +120,13 @@ PARTS: dict[str, Callable[[str, int, Path], Rows]] = {
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="run.py bench", description=__doc__)
-    parser.add_argument("parts", nargs="*", choices=list(PARTS), help="all of them by default")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument(
+        "parts", nargs="*", choices=list(PARTS), help="by default, all but samplers"
+    )
+    parser.add_argument("--repeats", type=int, default=1)
     arguments = parser.parse_args()
     print(f"| | {' | '.join(EXAMPLES)} |\n|{'---|' * 5}")
-    for part in arguments.parts or PARTS:
+    for part in arguments.parts or [each for each in PARTS if each != "samplers"]:
         table: dict[str, dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
         with TemporaryDirectory() as scratch, open(os.devnull, "w") as null, redirect_stdout(null):
             for seed in range(arguments.repeats):
@@ -122,3 +137,5 @@ if __name__ == "__main__":
         for label, runs in table.items():
             cells = [summary(runs[name], label) if runs[name] else "" for name in EXAMPLES]
             print(f"| {label} | {' | '.join(cells)} |", flush=True)
+        if part == "notebooks":
+            print(notebooks.the_others(), flush=True)

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from nbformat import NotebookNode
 
+from tools import NOTEBOOKS
 from tools.bench.results import Run
 from tools.examples import EXAMPLES
-from tools.execute import execute, tags
+from tools.execute import execute
 
 SLIDERS = """
 import gc, time, lecture_utils
@@ -24,22 +25,31 @@ for control in panel.controls.values():
         times.append(time.perf_counter() - began)
 print(max(times))
 """
-# The same fit again, now that nothing compiles, without the cached scaling and exact posterior.
-REFIT = """
-import dataclasses, resource
-dataclasses.replace(mine).fit(sample_scaled)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)
+# The own-data cell again, in its parts, now that nothing compiles.
+PARTS = """
+import resource, time
+times = [time.perf_counter()]
+mine = {}
+times.append(time.perf_counter())
+my_idata = mine.fit(sample_scaled)
+times.append(time.perf_counter())
+mine.show(my_idata)
+times.append(time.perf_counter())
+assert my_idata.attrs["verdict"].startswith("Trust"), my_idata.attrs["verdict"]
+print(*np.diff(times), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)
 """
+READERS = {
+    "correlation": "lu.own.pairs(MY_DATA)",
+    "error": "lu.own.pairs(MY_DATA, None, MY_ERROR_SD)",
+    "scientists": "lu.own.readings(MY_DATA)",
+    "changepoint": "lu.own.series(MY_DATA)",
+}
 
 
-def ended(cell: NotebookNode, moment: str = "shell.execute_reply") -> float:
+def ended(cell: NotebookNode) -> float:
     if errors := [output.evalue for output in cell.outputs if output.output_type == "error"]:
         raise RuntimeError(errors[0])
-    return datetime.fromisoformat(cell.metadata.execution[moment]).timestamp()
-
-
-def took(cell: NotebookNode) -> float:
-    return ended(cell) - ended(cell, "iopub.execute_input")
+    return datetime.fromisoformat(cell.metadata.execution["shell.execute_reply"]).timestamp()
 
 
 def run_all(name: str, seed: int, sampler: str) -> tuple[float, float, float]:
@@ -47,7 +57,7 @@ def run_all(name: str, seed: int, sampler: str) -> tuple[float, float, float]:
     began = time()
     notebook = execute(EXAMPLES[name].path, timed=SLIDERS, SAMPLER=sampler, SEED=seed)
     *cells, sliders = (cell for cell in notebook.cells if cell.cell_type == "code")
-    first = next(cell for cell in cells if "lu.sample(" in cell.source)
+    first = next(cell for cell in cells if ".sample(" in cell.source)
     return max(map(ended, cells)) - began, ended(first) - began, float(sliders.outputs[0].text)
 
 
@@ -61,19 +71,26 @@ def other_samplers(name: str, seed: int, folder: Path) -> Iterator[tuple[str, Ru
         yield f'Run All, "{sampler}"', Run(run_all(name, seed, sampler)[0])
 
 
+def the_others() -> str:
+    """Run All in the notebooks that are not one of the four examples."""
+    found = []
+    for path in sorted(set(NOTEBOOKS) - {example.path for example in EXAMPLES.values()}):
+        began = time()
+        found.append(f"{path.name[:2]}: {ended(execute(path, timed='0').cells[-1]) - began:.1f} s")
+    return f"| Run All, {', '.join(found)} | | | | |"
+
+
 def own_data(name: str, seed: int, folder: Path) -> Iterator[tuple[str, Run]]:
     rng, large = np.random.default_rng(seed), 10**6 if name in ("correlation", "error") else 10**5
-    for label, n in ("11 rows", 11), ("a million pairs or 100,000 readings", large):
+    for label, n in ("30 rows", 30), ("a million pairs or 100,000 readings", large):
         values = rng.multivariate_normal([0, 0], [[1, 0.6], [0.6, 1]], n)
         if name in ("scientists", "changepoint"):
-            jump = (9 if n == 11 else 0.2) * (name == "changepoint")
+            jump = (6 if n == 30 else 0.045) * (name == "changepoint")  # barely detectable
             values = values[:, 0] + jump * (np.arange(n) > 0.6 * n)
         pd.DataFrame(values).add_prefix("x").to_csv(path := folder / "mine.csv", index=False)
         settings = {"MY_DATA": str(path), "MY_ERROR_SD": [0.2, 0.2], "SEED": seed}
-        only = ["parameters", "model", "own"]
-        cells = execute(EXAMPLES[name].path, only, timed=REFIT, **settings).cells
-        reading, _, showing = (took(cell) for cell in cells if "own" in tags(cell))
-        yield f"Own data, {label}: read and scale", Run(reading)
-        yield f"Own data, {label}: fit", Run(took(cells[-1]))
-        yield f"Own data, {label}: figures", Run(showing)
-        yield f"Own data, {label}: peak GB", Run(float(cells[-1].outputs[-1].text.split()[-1]))
+        only, timed = ["parameters", "model", "own"], PARTS.format(READERS[name])
+        ended(last := execute(EXAMPLES[name].path, only, timed, **settings).cells[-1])
+        parts = ["read and check", "fit", "figures", "peak GB"]
+        for part, value in zip(parts, last.outputs[-1].text.split()[-4:], strict=True):
+            yield f"Own data, {label}: {part}", Run(float(value))
