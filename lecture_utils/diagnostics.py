@@ -47,7 +47,7 @@ class Health:
             found.append("R-hat needs several chains of some length. Run four.")
         if self.rhat > MAX_RHAT:
             found.append(
-                f"R-hat is {self.rhat:.3f}, above {MAX_RHAT}: the chains disagree.\n"
+                f"R-hat is {np.ceil(1000 * self.rhat) / 1000:.3f}, above {MAX_RHAT}: the chains disagree.\n"
                 "  Run longer; if it stays high, study the trace plot."
             )
         if self.ess < MIN_ESS:

@@ -25,7 +25,8 @@ def assert_exact(idata, exact):
 
 
 def assert_mean(draws, expected, rounding=0):
-    error = np.nan_to_num(az.mcse(np.asarray(draws))) if np.ptp(np.asarray(draws)) else 0
+    draws = np.asarray(draws)
+    error = az.mcse(draws) if np.ptp(draws) else 0
     assert abs(draws.mean() - expected) < LIMIT * error + rounding
 
 

@@ -61,10 +61,7 @@ def test_the_stand_in_says_what_it_is(served, monkeypatch, capsys, cause):
     series, printed = lu.load_series(), capsys.readouterr().out
     assert len(series) == 1178
     assert all(words in printed for words in ("SIMULATED", cause, "LECTURE_DATA_DIR"))
-    lu.plot.stamp(series.attrs["notice"])
-    title = lu.plot.series(series).figure.get_suptitle()
-    lu.plot.stamp("")
-    assert "SIMULATED" in title
+    assert "SIMULATED" in lu.plot.series(series.iloc[:50]).ax.get_title()
 
 
 def test_the_simulated_tables_are_what_their_script_makes():

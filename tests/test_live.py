@@ -80,7 +80,7 @@ def type_over(page, code, old, new):
     assert old in text
     code.click()
     page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.insert_text(text.replace(old, new))
+    page.keyboard.type(text.replace(old, new))
 
 
 def test_the_talk_is_on_loopback_and_wants_its_token(talk, browser):

@@ -137,6 +137,17 @@ def test_a_jump_that_dwarfs_the_noise(first):
     assert abs(posterior["sigma"].mean() - 1) < 3 * posterior["sigma"].std()
 
 
+@pytest.mark.parametrize("jump", [5, 30, 1e3, 1e6])
+def test_a_large_jump_is_answered_but_hides_no_second_one(jump):
+    values = np.random.default_rng(1).normal(np.repeat([0, jump], [40, 60]))
+    assert not lu.own.series(values).doubt
+    assert "more than one change" in lu.own.series(values + 4 * (np.arange(100) > 70)).doubt
+
+
+def test_a_step_without_noise_is_answered():
+    assert fit("changepoint", np.repeat([3.0, 7.0], 10)).attrs["last_before_change"] == "10"
+
+
 def test_one_wild_reading_does_not_wreck_the_rest():
     mu = fit("scientists", [9.8, 10.1, 9.9, 10.0, 10.2, 1e9]).posterior["mu"]
     assert abs(mu.mean() - 10) < mu.std() < 0.3
@@ -194,7 +205,7 @@ def test_many_rows_give_the_exact_answer(name):
     rng, n = np.random.default_rng(0), 50_000
     data = {
         "scientists": rng.standard_t(2, n),
-        "changepoint": rng.normal(0.06 * (np.arange(n) > 0.6 * n)),
+        "changepoint": rng.normal(0.08 * (np.arange(n) > 0.6 * n)),
     }.get(name, rng.multivariate_normal([0, 0], [[1, 0.6], [0.6, 1]], n))
     idata = fit(name, data, MY_ERROR_SD=[0.2, 0.2])
     assert idata.attrs["verdict"].startswith("Trustworthy")

@@ -1,6 +1,5 @@
 """The four examples as the notebooks fit them, for the tests and the benchmark."""
 
-import sys
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +14,6 @@ import lecture_utils as lu
 from tools import ROOT
 
 ERROR_SD = np.array([0.03, 5.0])
-sys.path.append(str(ROOT / "notebooks"))  # for their checks.py
 
 
 @dataclass

@@ -147,9 +147,9 @@ class Readings(OwnData):
         trust = values.to_frame("reading")
         if "lam" in idata.posterior:
             lam = idata.posterior["lam"].median(["chain", "draw"]).to_numpy()
-            trust["weight (best = 1)"] = (lam / lam.max()).round(3)
+            trust["weight (best = 1)"] = [float(f"{each:.1g}") for each in lam / lam.max()]
         order = np.argsort(abs(values.to_numpy() - float(idata.posterior["mu"].mean())))
-        print("Whom to trust, from most to least:")
+        print("Whom to trust, from the nearest to the estimate to the furthest:")
         print(trust.iloc[order].to_string(max_rows=12, float_format="{:.10g}".format))
 
 

@@ -38,7 +38,8 @@ def condensed(build: Callable[[np.ndarray], pm.Model], x: np.ndarray) -> pm.Mode
     if sum(value.size for value in start.values()) >= FEW:  # a parameter for each row
         return build(x)
     points = [
-        {k: rng.normal(at, 0.5).astype(at.dtype) for k, at in start.items()} for _ in range(3)
+        {k: rng.normal(at, 0.5, at.shape).astype(at.dtype) for k, at in start.items()}
+        for _ in range(3)
     ]
     one, other = (model.compile_logp(mode="FAST_COMPILE") for model in (whole, short))
     same = all(np.isclose(one(point), other(point), rtol=2e-5) for point in points)

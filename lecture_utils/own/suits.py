@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import stats
 from scipy.special import logsumexp, softmax
 
@@ -14,6 +15,8 @@ SURE = 0.95  # A change is located only if it is at least this probable.
 # The noise's autocorrelation. Nine tenths of the prior is on none.
 RHOS = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
 LOG_PRIOR = np.log(np.where(RHOS == 0, 0.9, 0.1 / (len(RHOS) - 1)))
+# Zellner's prior on an effect: mostly with the weight of one reading, but it may be far wider.
+WIDTHS = {1: 0.9, 1e2: 0.07, 1e5: 0.02, 1e10: 0.01}
 ODDS = np.array([1, 0.2, 1, 1])  # beforehand, of no change, a trend, a step and two steps
 
 
@@ -114,7 +117,7 @@ def readings(values: pd.Series) -> str:
 def _evidence(x: np.ndarray, rho: float, some: np.ndarray, shares: np.ndarray) -> list[float]:
     """The log marginal likelihoods of no change, a trend, a step and two steps, in AR(1) noise.
 
-    Each effect has Zellner's prior with the weight of one reading, which gives a closed form.
+    Each effect has Zellner's prior, which gives a closed form.
     Two steps are tried at `some` splits, which stand for these `shares` of all.
     """
     n, after = len(x), np.arange(len(x) - 2.0, -1, -1)
@@ -125,9 +128,12 @@ def _evidence(x: np.ndarray, rho: float, some: np.ndarray, shares: np.ndarray) -
     def times_steps(v: np.ndarray) -> np.ndarray:  # its product with each whitened step
         return v[1:] + (1 - rho) * (v.sum() - v.cumsum()[1:])
 
-    def factor(explained: np.ndarray, effects: int) -> np.ndarray:
-        left = np.log1p(n * np.clip(1 - explained / (y @ y), 0, 1))
-        return (n - 1 - effects) / 2 * np.log1p(n) - (n - 1) / 2 * left
+    def factor(explained: np.ndarray, effects: int, weights: ArrayLike) -> float:
+        left, logs = np.clip(1 - explained / (y @ y), 1e-14, 1), []
+        for g, chance in WIDTHS.items():
+            gain = (n - 1 - effects) * np.log1p(n * g) - (n - 1) * np.log1p(n * g * left)
+            logs.append(np.log(chance) + logsumexp(gain / 2, b=weights))
+        return logsumexp(logs)
 
     level = whiten(np.ones(n))
     unit = level / np.linalg.norm(level)
@@ -141,9 +147,9 @@ def _evidence(x: np.ndarray, rho: float, some: np.ndarray, shares: np.ndarray) -
         size[j] - cross**2 / size[i]
     )
     none = np.log((1 - rho**2) / (level @ level)) / 2 - (n - 1) / 2 * np.log(y @ y)
-    trend = factor((slope @ y) ** 2 / (slope @ slope), 1)
-    step = logsumexp(factor(fit**2 / size, 1)) - np.log(n - 1)
-    two = logsumexp(factor(both, 2), b=2 * shares[a] * shares[b])
+    trend = factor((slope @ y) ** 2 / (slope @ slope), 1, 1)
+    step = factor(fit**2 / size, 1, 1 / (n - 1))
+    two = factor(both, 2, 2 * shares[a] * shares[b])
     return none + np.array([0, trend, step, two])
 
 
@@ -182,7 +188,7 @@ def series(values: pd.Series, noise: float) -> tuple[float, str]:
     elif step < SURE:
         doubt = f"The probability of any change in one step is {step:.1%}, against a trend or"
         doubt += f" none.\nLocating one needs {SURE:.0%}."
-    elif rho[2] > 0.5:
+    elif rho[2] > 0.5 and (x[:best].std() + x[best:].std()) > 1e-6:
         doubt = "There is a step, but each reading also follows the last (autocorrelation),\n"
         doubt += "so this model's intervals would be far too narrow. Use every fifth reading."
     else:

@@ -12,7 +12,7 @@ from lecture_utils import exact
 from lecture_utils.sampling.textbook import metropolis
 
 STEPS = 2000
-START = np.array([0.0, 0.45])
+START = np.array([-0.1, 0.35])
 SHAPE = np.array([1, 0.5])  # r is about twice as uncertain as sigma[0]
 
 

@@ -85,7 +85,7 @@ def own_data(name: str, seed: int, folder: Path) -> Iterator[tuple[str, Run]]:
     for label, n in ("30 rows", 30), ("a million pairs or 100,000 readings", large):
         values = rng.multivariate_normal([0, 0], [[1, 0.6], [0.6, 1]], n)
         if name in ("scientists", "changepoint"):
-            jump = (6 if n == 30 else 0.045) * (name == "changepoint")  # barely detectable
+            jump = (6 if n == 30 else 0.055) * (name == "changepoint")  # barely detectable
             values = values[:, 0] + jump * (np.arange(n) > 0.6 * n)
         pd.DataFrame(values).add_prefix("x").to_csv(path := folder / "mine.csv", index=False)
         settings = {"MY_DATA": str(path), "MY_ERROR_SD": [0.2, 0.2], "SEED": seed}

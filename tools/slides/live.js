@@ -62,14 +62,15 @@ function addControls(cell, controls) {
 function prepare(cell) {
   const code = cell.querySelector(".highlight pre");
   Object.assign(code, { contentEditable: "plaintext-only", spellcheck: false });
-  code.onkeydown = (event) => {
+  code.addEventListener("keydown", (event) => {
+    if (event.key.startsWith("Page")) code.blur(); // A clicker still turns the slide.
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey || event.shiftKey)) run(cell);
     else if (event.key === "Escape") code.blur();
     else if (event.key === "Tab") document.execCommand("insertText", false, "    ");
-    else return event.key.startsWith("Page") && code.blur(); // A clicker still turns the slide.
+    else return;
     event.preventDefault();
     event.stopPropagation();
-  };
+  });
   const controls = JSON.parse(cell.dataset.controls);
   if (controls.length) addControls(cell, controls);
 }

@@ -27,21 +27,18 @@ class SlideError(Exception):
 
 def text_html(cell: NotebookNode, path: Path) -> str:
     """Markdown, with its pictures inside it and without links to other files."""
-    source = cell.source
-    for name, formats in cell.get("attachments", {}).items():
-        (kind, data), *_ = formats.items()
-        source = unquote(source) if f"attachment:{name}" not in source else source
-        source = source.replace(f"attachment:{name}", f"data:{kind};base64,{''.join(data.split())}")
-    # The converter would refuse some kinds of embedded picture, but passes HTML through.
-    source = re.sub(
-        r"!\[(.*?)\]\((data:.*?)\)", lambda m: f'<img alt="{escape(m[1])}" src="{m[2]}">', source
-    )
+    source = re.sub(r"""(?<=[("'])attachment:""", "pasted/", cell.source)
     soup = BeautifulSoup(markdown(source), "html.parser")
+    pasted = {f"pasted/{name}": formats for name, formats in cell.get("attachments", {}).items()}
     for image in soup.select('img:not([src^="data:"])'):
-        if not (file := path.parent / unquote(str(image["src"]))).is_file():
-            raise SlideError(f"{path.name} shows {image['src']}, which is not a file beside it.")
-        content = b64encode(file.read_bytes()).decode()
-        image["src"] = f"data:{mimetypes.guess_type(file)[0]};base64,{content}"
+        name = unquote(str(image["src"]))
+        if name in pasted:
+            kind, content = next(iter(pasted[name].items()))
+        elif (file := path.parent / name).is_file():
+            kind, content = mimetypes.guess_type(file)[0], b64encode(file.read_bytes()).decode()
+        else:
+            raise SlideError(f"{path.name} shows {name}, which is not a file beside it.")
+        image["src"] = f"data:{kind};base64,{content}"
     for link in soup.select('a:not([href^="http"]):not(.anchor-link)'):
         link.unwrap()
     return str(soup)
