@@ -120,6 +120,14 @@ def test_a_discrete_split_matches_enumeration(sampler, later):
     assert_mean(1.0 * posterior["k"], chances @ splits, rounding=1e-9)
 
 
+@pytest.mark.parametrize("sampler", ["nuts", "mh", "textbook"])
+def test_a_model_with_only_discrete_parameters(sampler):
+    with pm.Model() as model:
+        pm.Normal("y", pm.Categorical("c", [0.2, 0.3, 0.5]), 1, observed=0.5)
+    chances = softmax(np.log([0.2, 0.3, 0.5]) + stats.norm.logpdf(0.5, [0, 1, 2]))
+    assert_mean(1.0 * trusted(model, sampler).posterior["c"], chances @ [0, 1, 2])
+
+
 def test_many_parameters():
     with pm.Model() as model:
         pm.Normal("x", shape=200)

@@ -52,6 +52,25 @@ def test_a_peak_of_negligible_mass_is_no_alarm(sampler):
     assert lu.verdict(lu.sample(model, sampler, 0)).trustworthy
 
 
+def ridge():
+    years = np.arange(1950, 2020)
+    line = pm.Normal("a", 0, 1e4) + pm.Normal("b", 0, 10) * years
+    data = np.random.default_rng(0).normal(1.5 * years - 2600, 3)
+    pm.Normal("y", line, pm.HalfNormal("s", 10), observed=data)
+
+
+def needle():
+    data = np.random.default_rng(0).normal(3e-5, 1e-6, 200)
+    pm.Normal("y", pm.Normal("m", 0, 100), pm.HalfNormal("s", 10), observed=data)
+
+
+@pytest.mark.parametrize("build", [ridge, needle])
+def test_one_peak_that_is_slow_to_reach_is_no_alarm(build):
+    with pm.Model() as model:
+        build()
+    assert all(lu.verdict(lu.sample(model, "nuts", seed)).trustworthy for seed in range(5))
+
+
 def test_each_fault_is_named():
     draws = np.random.default_rng(0).normal(size=(4, 1000))
 

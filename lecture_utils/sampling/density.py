@@ -28,7 +28,7 @@ class Density:
         outputs, joined = join_nonshared_inputs(self.initial, outputs, self.model.value_vars)
         point = pt.vector(shape=self.discrete.shape)
         rounded = pt.where(self.discrete, point.round(), point) if self.discrete.any() else point
-        return graph_replace(outputs, {joined: rounded}), point
+        return graph_replace(outputs, {joined: rounded.astype(joined.dtype)}), point
 
     def logp_at(self, point: pt.TensorVariable) -> pt.TensorVariable:
         """The log density as a formula, for use in another model."""

@@ -56,7 +56,8 @@ def sample(
         idata = _labelled(idata, model)
         idata.posterior.attrs |= {"sampling_time": seconds, "tuning_steps": plan.tune}
         idata.attrs["parameters"] = json.dumps([var.name for var in model.free_RVs])
-        idata.attrs["missed_peak"] = int(samplers.scouts.found_another_peak(points))
+        search = partial(samplers.scouts.found_another_peak, points, samplers.compiled.density.logp)
+        idata.attrs["missed_peak"] = int(progress.run(search))
         health = verdict(idata)
         better = _better_plan(plan, health)
         hopeless = health.peaks or (runs > 1 and not health.rhat < HOPELESS_RHAT)

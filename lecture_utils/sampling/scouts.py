@@ -44,18 +44,24 @@ class Scouts:
         found, trust = offsets.T @ offsets / count, count / (count + 10 * size)
         return trust * found + (1 - trust) * np.diag(np.diag(found) + 1e-30)
 
-    def found_another_peak(self, draws: np.ndarray) -> bool:
+    def found_another_peak(self, draws: np.ndarray, logp: Callable[[np.ndarray], float]) -> bool:
         """Whether a scout stayed, in some direction, over an sd beyond all of the draws."""
-        draws, points = np.concatenate(draws), self.points
+        draws = np.concatenate(draws)
+        ours, theirs = draws, self.points
         if 1 < draws.shape[1] <= 50:  # Parallel ridges differ along a principal axis alone.
             scale = np.diag(1 / (draws.std(axis=0) + 1e-30))
             axes = np.hstack([scale, scale @ np.linalg.eigh(np.cov((draws @ scale).T))[1]])
-            draws, points = draws @ axes, points @ axes
-        below, above = (
-            draws.min(axis=0) - points.max(axis=1),
-            points.min(axis=1) - draws.max(axis=0),
-        )
-        return bool((np.maximum(below, above) > draws.std(axis=0)).any())
+            ours, theirs = ours @ axes, theirs @ axes
+        below, above = ours.min(axis=0) - theirs.max(axis=1), theirs.min(axis=1) - ours.max(axis=0)
+        away = (np.maximum(below, above) > ours.std(axis=0)).any(axis=1)
+        some = draws[:: 1 + len(draws) // 20]
+        return not all(_still_climbing(end, some, logp) for end in self.points[away, -1])
+
+
+def _still_climbing(point: np.ndarray, draws: np.ndarray, logp: Callable) -> bool:
+    """Whether a point is lower than these draws, with no valley on the way to one of them."""
+    heights = np.apply_along_axis(logp, 2, np.linspace(point, draws, 50))
+    return bool(heights[0, 0] < heights[-1].min() and (heights > heights[0] - 1).all(axis=0).any())
 
 
 def scatter(compiled: Compiled, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -113,7 +119,7 @@ def _walk(
 
 def by_nuts(compiled: Compiled, rng: np.random.Generator, report: Callable) -> Scouts:
     guess, offsets = scatter(compiled, rng)
-    options = {"chains": SCOUTS, "tune": TUNE, "draws": KEEP, "maxdepth": 6}
+    options = {"chains": SCOUTS, "tune": TUNE, "draws": KEEP, "maxdepth": 5}
     options |= {"return_raw_trace": True, "store_unconstrained": True}
     try:
         trace = compiled.run_nutpie(guess + offsets, rng, report, **options)
