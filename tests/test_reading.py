@@ -204,6 +204,7 @@ def test_a_time_that_starts_at_zero_is_kept(saved):
         ["CHF 1'200", "CHF -30.5", "CHF 765"],
         ["1200%", "-30.5 %", "765%"],
         ["1.2E+03", "-3.05e1", "+765"],
+        ["1200.", "-.305E2", "0765"],
     ],
 )
 def test_numbers_as_people_write_them(saved, cells):

@@ -5,7 +5,7 @@ import calendar
 import numpy as np
 import pandas as pd
 
-from lecture_utils.own.files import DataError
+from lecture_utils.own.files import HEAD, DataError
 
 MISSING = r"(?i)|n[./]?a\.?|#n/a|nan|nat|null|none|missing|<na>|[-–—.:?…]+"
 CURRENCY = r"[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|CHF|JPY"
@@ -24,8 +24,11 @@ CODES = [
 
 def tidy(column: pd.Series) -> pd.Series:
     """Text with ordinary spaces and minus signs."""
-    text = column.astype("str").fillna("").str.replace("[\\s\u00a0\u202f\u2009]+", " ", regex=True)
-    return text.str.replace("[−–]", "-", regex=True).str.strip(" '\u200b\ufeff")
+    text = column.astype("str").fillna("")
+    if text.str.contains("[^ -~]|  ").any():
+        text = text.str.replace("[\\s\u00a0\u202f\u2009]+", " ", regex=True)
+        text = text.str.replace("[−–]", "-", regex=True)
+    return text.str.strip(" '\u200b\ufeff")
 
 
 def is_numeral(column: pd.Series) -> pd.Series:
@@ -58,8 +61,7 @@ def numbers(cells: pd.Series, usual_mark: str) -> pd.Series:
     """Floats, with NaN where missing. `usual_mark` is the file's decimal mark, if that is known."""
     values = cells.mask(is_missing(cells)).dropna()
     if not pd.api.types.is_any_real_numeric_dtype(cells):
-        refuse(cells, values.str.fullmatch(r"[+-]?(?i:inf|infinity)"), "which is infinite.")
-        values = _parse(values, usual_mark)
+        values = _parse(values, usual_mark).str.removeprefix("+").astype("float64[pyarrow]")
     values = values.astype(float)
     refuse(cells, np.isinf(values), "which is infinite. Correct it or write NA.")
     coded = values.isin(np.round(CODES, 2))
@@ -73,6 +75,7 @@ def numbers(cells: pd.Series, usual_mark: str) -> pd.Series:
 def _parse(cells: pd.Series, usual_mark: str) -> pd.Series:
     odd, text = "which is not a number like the others. Correct it or write NA.", cells
     if not cells.str.fullmatch(PLAIN).all():
+        refuse(cells, cells.str.fullmatch(r"[+-]?(?i:inf|infinity)"), "which is infinite.")
         refuse(cells, ~is_numeral(cells), odd)
         text = cells.str.replace(r"^([^\d(]*)\(([^()]*)\)$", r"-\1\2", regex=True)  # accountants
         units = text.str.replace(rf"{DIGITS}|[-+ ]", "", regex=True)
@@ -80,6 +83,8 @@ def _parse(cells: pd.Series, usual_mark: str) -> pd.Series:
         usual_mark = "." if units.iloc[0] in ("$", "£") else usual_mark
         text = text.str.replace(rf"(?:{CURRENCY}) ?|[^\d.]\D*$", "", regex=True)
         text = text.str.replace(r"[ '’](\d{3})", r"\1", regex=True)
+    elif decimal_mark(cells.head(HEAD)) == ".":
+        return cells.str.replace(",", "")
     swapped = text.str.replace(",", "|").str.replace(".", ",").str.replace("|", ".")
     as_point, as_comma = text.str.fullmatch(PLAIN), swapped.str.fullmatch(PLAIN)
     marked = text.str.contains("[.,]")

@@ -3,7 +3,7 @@
 import csv
 import re
 import zipfile
-from io import StringIO
+from io import BytesIO
 from pathlib import Path
 
 import pandas as pd
@@ -59,7 +59,7 @@ def _text(path: Path, one_column: bool) -> tuple[dict[str, pd.DataFrame], str]:
     text = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if "\0" in text:
         raise DataError(f"{path.name} is not plain text. Save it as CSV or .xlsx.")
-    text = StringIO(text.rstrip("\x1a"), newline=None).read()
+    text = text.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
     lines = [line for line in (text[:100_000] + "\n" + text[-10_000:]).split("\n") if line.strip()]
     if not lines:
         raise DataError(f"{path.name} is empty.")
@@ -71,7 +71,7 @@ def _text(path: Path, one_column: bool) -> tuple[dict[str, pd.DataFrame], str]:
     options = {"dtype": "str", "na_filter": False, "skip_blank_lines": False}
     sep = r"\s+" if mark == " " else mark
     grid = pd.read_csv(
-        StringIO(text), sep=sep, names=range(width), skipinitialspace=True, **options
+        BytesIO(text.encode()), sep=sep, names=range(width), skipinitialspace=True, **options
     )
     return {"": grid}, mark
 

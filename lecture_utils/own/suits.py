@@ -58,8 +58,10 @@ def _wild_pairs(x: np.ndarray) -> np.ndarray:
     """The largest few outlying rows that the Normal fitted to the rest would not produce."""
     z = np.column_stack([(each - np.median(each)) / spread(each) for each in x.T])
     axes = [each - np.median(each) for each in (z.sum(axis=1), z[:, 0] - z[:, 1])]
-    order = np.argsort(-sum((each / (spread(each) or 1)) ** 2 for each in axes))
-    most = max(1, min(len(x) // 6, 10 + len(x) // 100))
+    distances = np.sum([(each / (spread(each) or 1)) ** 2 for each in axes], axis=0)
+    if len(x) > 1000 and len(x) * stats.chi2.sf(distances.max(), 2) > RARE:
+        return np.arange(0)
+    order, most = np.argsort(-distances), max(1, min(len(x) // 6, 10 + len(x) // 100))
     for count in np.unique(np.geomspace(1, most, 10).round().astype(int))[::-1]:
         rest, n = x[order[count:]], len(x) - count
         offsets = x[order[:count]] - rest.mean(axis=0)
@@ -131,6 +133,8 @@ def _evidence(x: np.ndarray, rho: float, some: np.ndarray, shares: np.ndarray) -
     def factor(explained: np.ndarray, effects: int, weights: ArrayLike) -> float:
         left, logs = np.clip(1 - explained / (y @ y), 1e-14, 1), []
         for g, chance in WIDTHS.items():
+            if g * left.min() > 10:  # far wider than the effect, so it adds next to nothing
+                break
             gain = (n - 1 - effects) * np.log1p(n * g) - (n - 1) * np.log1p(n * g * left)
             logs.append(np.log(chance) + logsumexp(gain / 2, b=weights))
         return logsumexp(logs)

@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,7 @@ class Table:
             raise DataError(f"{self.source} has no column {name!r}. {self.choices}")
         return found[0]
 
-    @property
+    @cached_property
     def head(self) -> pd.DataFrame:
         """The first rows that look like data, as text."""
         head = self.cells.head(HEAD).apply(cells.tidy)

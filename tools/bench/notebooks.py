@@ -92,5 +92,6 @@ def own_data(name: str, seed: int, folder: Path) -> Iterator[tuple[str, Run]]:
         only, timed = ["parameters", "model", "own"], PARTS.format(READERS[name])
         ended(last := execute(EXAMPLES[name].path, only, timed, **settings).cells[-1])
         parts = ["read and check", "fit", "figures", "peak GB"]
-        for part, value in zip(parts, last.outputs[-1].text.split()[-4:], strict=True):
+        printed = "".join(output.get("text", "") for output in last.outputs).split()
+        for part, value in zip(parts, printed[-4:], strict=True):
             yield f"Own data, {label}: {part}", Run(float(value))
