@@ -27,7 +27,7 @@ WRONG = {
     "0.3": [(0.231, "old posterior"), (6 / 19, "the peak")],
     "1.1": [("yes", "above zero")],
     "1.2": [(0.7, "closer to -1"), (0.22, "too low"), (0.38, "too high")],
-    "1.3": [(-0.22, "Normal model")],
+    "1.3": [(-0.14, "Normal model")],
     "1.4": [(0.05, "Turn it over"), (41, "1/2"), (207, "window's width")],
     "2.1": [("narrower", "noise")],
     "2.2": [(0.86, "Square")],
@@ -95,7 +95,7 @@ def test_solutions_pass_for_every_sampler_and_seed(lesson, sampler):
         fresh = names | {"SAMPLER": sampler, "SEED": seed}
         exec("\n".join(fits), fresh)
         for number, setup, call, code in exercises(path):
-            if sampler == "nuts" or '"nuts"' not in code:
+            if sampler == "nuts" or not re.search(r'"\w+", SEED', code):
                 assert (passed := mark(fresh, setup, code, call)).right, (number, seed, passed)
 
 

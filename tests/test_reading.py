@@ -212,6 +212,12 @@ def test_numbers_as_people_write_them(saved, cells):
     assert list(lu.own.readings(saved(text), ["x"]).frame["x"]) == [1200, -30.5, 765]
 
 
+def test_a_column_of_words_and_numbers_is_not_passed_over(saved):
+    text = "acidity,mass\n" + "".join(f"pH {7 - i % 3}.{i},{i * i % 7}\n" for i in range(9))
+    with pytest.raises(lu.DataError, match="Set MY_COLUMNS"):
+        lu.own.readings(saved(text))
+
+
 def test_an_unreadable_column_is_not_replaced_by_another(saved):
     text = "year,rate\n" + "".join(f"{1990 + i},{i % 4}-{i % 4 + 1}\n" for i in range(12))
     for read in lu.own.readings, lu.own.series:
@@ -238,7 +244,7 @@ def summary(*statistics, labels=None, rows=PEOPLE):
         [PEOPLE, summary("sum", labels=[""])],
         [PEOPLE, summary("mean", labels=["typical"])],
         [PEOPLE[:9], summary("sum", labels=["World"]), PEOPLE[9:]],
-        [PEOPLE[:9], summary("mean", labels=["Average"], rows=PEOPLE[:9]), PEOPLE[9:]],
+        [PEOPLE[:9], summary("mean", "std", labels=["Mean", "SD"], rows=PEOPLE[:9]), PEOPLE[9:]],
         [
             PEOPLE[:9],
             summary("sum", labels=["North"], rows=PEOPLE[:9]),

@@ -1,5 +1,6 @@
 import _thread
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -51,9 +52,10 @@ def test_the_seed_fixes_the_draws(sampler):
 @pytest.mark.parametrize("sampler", SAMPLERS)
 def test_the_first_interrupt_stops_the_fit_and_the_next_fit_works(sampler):
     lu.sample(model := normal_model(), sampler, 0, draws=10, tune=10)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts deaf to it.
     threading.Timer(1, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
-        lu.sample(model, sampler, 0, draws=3_000_000)
+        lu.sample(model, sampler, 0, draws=1_000_000)
     assert lu.sample(model, sampler, 0, draws=10, tune=10).posterior.sizes["draw"] == 10
 
 

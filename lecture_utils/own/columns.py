@@ -49,6 +49,7 @@ def measurements(table: Table) -> list[str]:
     for i, (name, text) in enumerate(table.head.items()):
         text = text[~cells.is_missing(text)]
         numeric = (text.str.match(r"\W*\d") | cells.is_numeral(text)).mean() >= 0.5
+        numeric |= text.str.match(r"[\w.]+ -?\d").mean() >= 0.5 and not cells.directions(text)
         counter = i == 0 and counts_up(text) and list(_values(text)[:2]) in ([0, 1], [1, 2])
         if numeric and not (counter or _is_date(text) or re.fullmatch(ROW_NAMES, str(name))):
             found.append(str(name))

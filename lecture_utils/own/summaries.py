@@ -28,7 +28,9 @@ def find(values: pd.DataFrame, labels: pd.DataFrame) -> pd.Index:
         if summary.any() and (text[summary].is_unique or text[~summary].is_unique):
             named |= summary & (summary.mean() < 0.4)
         digits = text.str.contains(r"\d")
-        odd |= text.str.fullmatch(MAYBE) | (digits != (digits.mean() > 0.5))
+        maybe = text.str.fullmatch(MAYBE)
+        named |= named.groupby((~maybe).cumsum()).cummax() if maybe.any() else False  # Mean, SD
+        odd |= maybe | (digits != (digits.mean() > 0.5))
         odd |= text.eq("") & (text.eq("").mean() < 0.2)
     data = values[~named]
     hints = np.where(odd[~named], RARE, 1)

@@ -28,7 +28,7 @@ print(max(times))
 # The own-data cell again, in its parts, now that nothing compiles.
 PARTS = """
 import resource, time
-times = [time.perf_counter()]
+peak, times = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, [time.perf_counter()]
 mine = {}
 times.append(time.perf_counter())
 my_idata = mine.fit(sample_scaled)
@@ -36,7 +36,7 @@ times.append(time.perf_counter())
 mine.show(my_idata)
 times.append(time.perf_counter())
 assert my_idata.attrs["verdict"].startswith("Trust"), my_idata.attrs["verdict"]
-print(*np.diff(times), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)
+print(*np.diff(times), peak)
 """
 READERS = {
     "correlation": "lu.own.pairs(MY_DATA)",
