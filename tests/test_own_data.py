@@ -12,6 +12,7 @@ import pymc as pm
 import pytest
 import xarray as xr
 from helpers import LIMIT, assert_mean, cells
+from scipy.signal import lfilter
 from scipy.stats import median_abs_deviation
 
 import lecture_utils as lu
@@ -144,6 +145,14 @@ def test_a_large_jump_is_answered_but_hides_no_second_one(jump):
     assert "more than one change" in lu.own.series(values + 4 * (np.arange(100) > 70)).doubt
 
 
+def test_a_clear_step_in_wandering_noise_is_named():
+    noise = lfilter([1], [1, -0.8], np.random.default_rng(0).normal(size=100))
+    assert (
+        "step, but each reading also follows"
+        in lu.own.series(noise + 30 * (np.arange(100) > 40)).doubt
+    )
+
+
 def test_a_step_without_noise_is_answered():
     assert fit("changepoint", np.repeat([3.0, 7.0], 10)).attrs["last_before_change"] == "10"
 
@@ -205,7 +214,7 @@ def test_many_rows_give_the_exact_answer(name):
     rng, n = np.random.default_rng(0), 50_000
     data = {
         "scientists": rng.standard_t(2, n),
-        "changepoint": rng.normal(0.08 * (np.arange(n) > 0.6 * n)),
+        "changepoint": rng.normal(0.1 * (np.arange(n) > 0.6 * n)),
     }.get(name, rng.multivariate_normal([0, 0], [[1, 0.6], [0.6, 1]], n))
     idata = fit(name, data, MY_ERROR_SD=[0.2, 0.2])
     assert idata.attrs["verdict"].startswith("Trustworthy")

@@ -213,7 +213,9 @@ def test_numbers_as_people_write_them(saved, cells):
 
 
 def test_a_column_of_words_and_numbers_is_not_passed_over(saved):
-    text = "acidity,mass\n" + "".join(f"pH {7 - i % 3}.{i},{i * i % 7}\n" for i in range(9))
+    text = "acidity,mass\n" + "".join(
+        f"pH {7 - i % 3}.{7 * i % 10},{i * i % 7}\n" for i in range(9)
+    )
     with pytest.raises(lu.DataError, match="Set MY_COLUMNS"):
         lu.own.readings(saved(text))
 

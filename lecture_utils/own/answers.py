@@ -208,7 +208,8 @@ class Series(OwnData):
     def fit(self, sample_scaled: Callable[[np.ndarray], xr.DataTree]) -> xr.DataTree:
         idata = super().fit(sample_scaled)
         idata.attrs["probability_of_change"] = self.probability
-        idata.observed_data["time"] = "row", self.times[self.frame.index].to_numpy(dtype=object)
+        times = self.times[self.frame.index].to_numpy(dtype=object)
+        idata.observed_data["time"] = xr.DataArray(times, dims="row")
         if not self.doubt:
             tau = idata.posterior["tau"].to_numpy().ravel()
             low, high = np.quantile(tau, self.tails)

@@ -175,7 +175,8 @@ def series(values: pd.Series, noise: float) -> tuple[float, str]:
     table = np.array([_evidence(x, rho, some, shares) for rho in RHOS]) + LOG_PRIOR[:, None]
     *rivals, two = logsumexp(table, axis=0) + np.log(ODDS)
     none, trend, step = softmax(rivals)
-    rho = softmax(table, axis=0).T @ RHOS
+    chances = softmax(table, axis=0)
+    rho = chances.T @ RHOS
     offsets = abs(x - pd.Series(x).rolling(5, center=True, min_periods=1).median().to_numpy())
     wild = offsets > 6
     if step > 0.5 and min(best, n - best) <= 2:
@@ -192,7 +193,7 @@ def series(values: pd.Series, noise: float) -> tuple[float, str]:
     elif step < SURE:
         doubt = f"The probability of any change in one step is {step:.1%}, against a trend or"
         doubt += f" none.\nLocating one needs {SURE:.0%}."
-    elif rho[2] > 0.5 and (x[:best].std() + x[best:].std()) > 1e-6:
+    elif rho[2] > 0.5 and chances[0, 2] < RARE and (x[:best].std() + x[best:].std()) > 1e-6:
         doubt = "There is a step, but each reading also follows the last (autocorrelation),\n"
         doubt += "so this model's intervals would be far too narrow. Use every fifth reading."
     else:
