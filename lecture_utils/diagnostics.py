@@ -89,7 +89,8 @@ def scalars(idata: xr.DataTree, names: Iterable[str] = ()) -> dict[str, np.ndarr
 
 def verdict(idata: xr.DataTree) -> Health:
     """Judge any ArviZ result: its free variables if lu.sample made it, and otherwise all."""
-    found = scalars(idata, json.loads(idata.attrs.get("parameters", "[]")))
+    free = json.loads(idata.attrs.get("parameters", "[]"))
+    found = scalars(idata, free if set(free) <= set(idata.posterior.data_vars) else ())
     stats = idata.children.get("sample_stats", {})
     divergences = int(stats["diverging"].sum()) if "diverging" in stats else None
     # ArviZ gives a perfect ESS to a chain that never moves. A constant may rightly do so.

@@ -88,6 +88,14 @@ def test_each_fault_is_named():
     assert "Divergences: 4" in judge(draws, np.arange(1000) == 5)
 
 
+def test_part_of_a_result_can_be_judged():
+    with pm.Model() as model:
+        pm.Deterministic("double", 2 * pm.Normal("x"))
+    idata = lu.sample(model, "nuts", 0)
+    idata["posterior"] = idata.posterior.dataset[["double"]]
+    assert lu.verdict(idata).trustworthy
+
+
 def test_a_plain_result_is_judged_timed_and_drawn():
     with pm.Model(coords={"side": ["left", "right"]}):
         pm.Normal("mu", [0, 5], dims="side")
