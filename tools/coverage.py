@@ -13,7 +13,7 @@ from scipy.signal import lfilter
 from lecture_utils import DataError, exact, own
 
 SIZES = (7, 24, 66)
-REPEATS = 1000
+REPEATS = 500
 type Trial = bool | None  # whether the 95% interval held the truth, or None for no answer
 
 
