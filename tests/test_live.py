@@ -59,6 +59,7 @@ def show(talk, browser):
     page = offline_page(browser, strays := [], 1920, 1080)
     page.goto(f"{talk['url']}deck?token={talk['token']}")
     page.wait_for_selector(".reveal.ready")
+    assert talk["token"] not in page.evaluate("location.href")
     page.keyboard.press("f")
     page.wait_for_function("document.fullscreenElement")
     yield page

@@ -1,5 +1,10 @@
 // Makes the deck's code editable and its sliders movable. present.py runs the code.
 
+// The address bar may be on the projector. From here on, a cookie stands in for Jupyter's token.
+const address = new URL(location);
+address.searchParams.delete("token");
+history.replaceState(null, "", address);
+
 async function send(cell, request) {
   const body = JSON.stringify({ cell: cell.dataset.cell, ...request });
   const headers = { "X-XSRFToken": document.body.dataset.token };

@@ -47,7 +47,8 @@ class Lesson:
             needless = tags(cell) & {"own", "exercise", "animation"}
             if cell.cell_type == "code" and not (needless or self.closed):
                 self.run(position, cell.source)
-        print(f"{self.path.name} is ready.", flush=True)
+        if not self.closed:
+            print(f"{self.path.name} is ready.", flush=True)
 
     def _execute(self, source: str) -> NotebookNode:
         return tidy(self.client.execute_cell(nbformat.v4.new_code_cell(source), 0))
