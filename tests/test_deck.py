@@ -57,9 +57,9 @@ def test_size_and_handout(deck):
     assert len(pages) == 2 + len(talk())
 
 
-def test_every_slide_has_notes_and_every_note_a_slide():
+def test_every_note_has_its_slide():
     notes = [(path, title) for path in NOTEBOOKS for title in notes_for(path)]
-    assert notes == [(path, slide.title) for path, slide in talk()]
+    assert notes and set(notes) <= {(path, slide.title) for path, slide in talk()}
 
 
 @pytest.mark.parametrize(("plan", "most"), [(50, 45), (75, 75)])

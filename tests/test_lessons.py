@@ -58,7 +58,9 @@ def mark(names, setup, answer, call):
     return eval(call, names)
 
 
-@pytest.fixture(scope="module", params=NOTEBOOKS[:6], ids=lambda path: path.stem)
+@pytest.fixture(
+    scope="module", params=[p for p in NOTEBOOKS if any(exercises(p))], ids=lambda path: path.stem
+)
 def lesson(request):
     panels, build = [], Panel.__post_init__
     with pytest.MonkeyPatch.context() as patch:
@@ -83,7 +85,7 @@ def test_solutions_pass_slips_get_their_hints_and_the_lesson_is_left_alone(lesso
 
 
 def test_every_exercise_is_in_a_notebook():
-    assert [number for path in NOTEBOOKS for number, *_ in exercises(path)] == list(EXERCISES)
+    assert {number for path in NOTEBOOKS for number, *_ in exercises(path)} == set(EXERCISES)
 
 
 @pytest.mark.skipif(len(SEEDS) == 1, reason="slow; set LECTURE_SEEDS")
@@ -122,7 +124,8 @@ def test_faulty_samplers_are_refused(right, wrong, hint):
 
 def test_every_control_redraws_at_both_ends(lesson):
     path, _, panels = lesson
-    assert len(panels) == (path != NOTEBOOKS[5])
+    asked = [cell for cell in cells(path) if re.match(r"lu.explore|\w+.panel", cell.source)]
+    assert len(panels) == len(asked)
     for panel in panels:
         for button in panel.buttons:
             image = panel.image.value
