@@ -46,8 +46,9 @@ class Health:
         if np.isnan(self.rhat):
             found.append("R-hat needs several chains of some length. Run four.")
         if self.rhat > MAX_RHAT:
+            rounded_up = np.ceil(1000 * self.rhat) / 1000
             found.append(
-                f"R-hat is {np.ceil(1000 * self.rhat) / 1000:.3f}, above {MAX_RHAT}: the chains disagree.\n"
+                f"R-hat is {rounded_up:.3f}, above {MAX_RHAT}: the chains disagree.\n"
                 "  Run longer; if it stays high, study the trace plot."
             )
         if self.ess < MIN_ESS:
