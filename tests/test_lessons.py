@@ -124,7 +124,7 @@ def test_faulty_samplers_are_refused(right, wrong, hint):
 
 def test_every_control_redraws_at_both_ends(lesson):
     path, _, panels = lesson
-    asked = [cell for cell in cells(path) if re.match(r"lu.explore|\w+.panel", cell.source)]
+    asked = [cell for cell in cells(path) if re.match(r"lu\.explore|\w+\.panel", cell.source)]
     assert len(panels) == len(asked)
     for panel in panels:
         for button in panel.buttons:
