@@ -121,8 +121,21 @@ def _measure(draws: np.ndarray) -> tuple[float, float, float, bool]:
             settled = [c for c in draws if array_stats.ess(c[None], method="bulk") > 40]
             ends = np.array([np.quantile(chain, [0.05, 0.95]) for chain in settled])
             apart = len(ends) > 1 and ends[:, 0].max() > ends[:, 1].min()
+            apart = apart or _rarely_crosses(draws)
     tail_ess = array_stats.ess(draws, method="tail", prob=(0.05, 0.95))
     return rhat, array_stats.ess(draws, method="bulk"), tail_ess, apart
+
+
+def _rarely_crosses(draws: np.ndarray) -> bool:
+    """Whether a wide gap parts the draws, and they mix well on each side of it."""
+    marks = np.quantile(draws, np.linspace(0.05, 0.95, 46))
+    widest = np.diff(marks).argmax()
+    low, high = marks[widest], marks[widest + 1]
+    if high - low <= np.ptp(marks) / 3 or (draws == draws.round()).all():
+        return False
+    above = draws > (low + high) / 2
+    within = draws - np.where(above, np.median(draws[above]), np.median(draws[~above]))
+    return array_stats.ess(within, method="bulk") > MIN_ESS
 
 
 def compare(idata: xr.DataTree, exact: Exact) -> pd.DataFrame:

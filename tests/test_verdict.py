@@ -83,6 +83,8 @@ def test_each_fault_is_named():
     assert "frozen" in judge(np.ones((4, 1000)))
     assert "disagree" in judge(draws + [[0], [0], [0], [1]])
     assert "more than one peak" in judge(draws + [[0], [0], [0], [9]])
+    hops = 20 * (np.arange(1000) > np.array([[200], [400], [600], [800]]))
+    assert "more than one peak" in judge(draws + hops)
     assert "ESS" in judge(draws[:, :50])
     assert "Tail ESS" in judge(np.where(np.arange(1000) % 500 < 26, draws - 9, draws))
     assert "Divergences: 4" in judge(draws, np.arange(1000) == 5)
