@@ -87,11 +87,11 @@ def _zoom(
 
 
 def correlation_grid(
-    pairs: ArrayLike, error_sd: ArrayLike = (0, 0), n: int | None = None
+    pairs: ArrayLike, error_sd: ArrayLike = (0, 0)
 ) -> tuple[list[np.ndarray], np.ndarray, tuple]:
     """Weights over (artanh r, log sigma[0], log sigma[1] / sigma[0]), and the moments of mu."""
     data = np.asarray(pairs, dtype=float)
-    n = n or len(data)
+    n = len(data)
     (x, y), ((xx, xy), (_, yy)) = data.mean(axis=0), np.cov(data.T, bias=True)
     e0, e1 = np.asarray(error_sd, dtype=float) ** 2
     v = PRIOR_SD**2
@@ -125,15 +125,13 @@ def correlation_grid(
     )
 
 
-def correlation(
-    pairs: ArrayLike, error_sd: ArrayLike = (0, 0), n: int | None = None, eta: float = 1
-) -> Exact:
+def correlation(pairs: ArrayLike, error_sd: ArrayLike = (0, 0), *, eta: float = 1) -> Exact:
     """Examples 1 and 2.
 
-    `n` pretends that so many pairs had these means, sds and correlation. `eta` replaces the
-    uniform prior on r with one proportional to (1 - r^2)^(eta - 1), and gives r alone.
+    `eta` replaces the uniform prior on r with one proportional to (1 - r^2)^(eta - 1), and gives
+    r alone.
     """
-    (z, log_sigma, log_ratio), weights, mu = correlation_grid(pairs, error_sd, n)
+    (z, log_sigma, log_ratio), weights, mu = correlation_grid(pairs, error_sd)
     fine = np.linspace(z[0], z[-1], 2000)
     log_heights = CubicSpline(z, np.log(weights.sum(axis=(1, 2)) + 1e-300))(fine)
     heights = np.exp(log_heights) * np.cosh(fine) ** (4 - 2 * eta)

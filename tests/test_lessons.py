@@ -2,9 +2,6 @@
 
 import os
 import re
-import subprocess
-import tarfile
-from io import BytesIO
 
 import ipywidgets
 import numpy as np
@@ -17,8 +14,8 @@ from lecture_utils.sampling.samplers import SAMPLERS
 from lecture_utils.widgets.sliders import Panel
 from lecture_utils.widgets.steps import Step
 from lecture_utils.widgets.walk import question
-from tools import NOTEBOOKS, ROOT
-from tools.execute import execute, tags
+from tools import NOTEBOOKS
+from tools.execute import tags
 
 SEEDS = range(1, 1 + int(os.environ.get("LECTURE_SEEDS", "1")))
 WRONG = {
@@ -173,24 +170,3 @@ def test_the_stored_notebook_is_for_students(path):
     for cell in cells(path):
         for output in cell.get("outputs", []):
             assert "image/png" not in output.get("data", {}) or output.metadata["image/png"]["alt"]
-
-
-@pytest.fixture(scope="module")
-def first_release(tmp_path_factory):
-    command = ["git", "archive", "9cfe870", "notebooks"]
-    if (archive := subprocess.run(command, cwd=ROOT, capture_output=True)).returncode:
-        pytest.skip("needs the repository's history")
-    folder = tmp_path_factory.mktemp("first")
-    with tarfile.open(fileobj=BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    return folder
-
-
-@pytest.mark.parametrize("name", [path.name for path in NOTEBOOKS[:6]])
-def test_the_first_releases_notebooks_still_run(first_release, name):
-    path = first_release / "notebooks" / name
-    data = re.search(r"\.\./(data/my_\w+\.csv)", path.read_text(encoding="utf-8"))
-    notebook = execute(path, **{"MY_DATA": str(ROOT / data[1])} if data else {})
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert [output.evalue for output in outputs if output.output_type == "error"] == []
-    assert not any("NO ANSWER" in output.get("text", "") for output in outputs)

@@ -8,12 +8,12 @@ import pandas as pd
 
 from lecture_utils.own import cells, changes, suits, tables
 from lecture_utils.own import columns as choose
-from lecture_utils.own.answers import RATE, SHAPE, Pairs, Readings, Series
+from lecture_utils.own.answers import Pairs, Readings, Series
 from lecture_utils.own.files import DataError
 from lecture_utils.own.large import FEW
 from lecture_utils.own.tables import Table
 
-__all__ = ["FEW", "RATE", "SHAPE", "DataError", "pairs", "readings", "series"]
+__all__ = ["FEW", "DataError", "pairs", "readings", "series"]
 
 
 def _open(source: Any, columns: Any, most: int, one_column: bool) -> tuple[Table, list[str]]:

@@ -11,8 +11,8 @@ from lecture_utils.plot.draws import (
     side_by_side,
     trace,
 )
-from lecture_utils.plot.picture import COLOURS, GREY, RED, Picture, blank, legend, stamp
+from lecture_utils.plot.picture import COLOURS, GREY, RED, Picture, blank, legend
 
-__all__ = ["COLOURS", "GREY", "RED", "Picture", "blank", "legend", "stamp"]
+__all__ = ["COLOURS", "GREY", "RED", "Picture", "blank", "legend"]
 __all__ += ["readings", "scatter", "series", "chains", "densities", "divergences"]
 __all__ += ["intervals", "posterior", "predictive", "side_by_side", "trace"]

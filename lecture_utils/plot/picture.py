@@ -65,9 +65,3 @@ def legend(picture: Picture, marks: Mapping[str, Any] | None = None) -> Picture:
         picture.ax.axvline(float(at), color=colour, linestyle=style, label=label)
     picture.figure.legend(loc="outside right center")
     return picture
-
-
-def stamp(notice: str) -> None:
-    """Print a data set's notice, if it has one."""
-    if notice:
-        print(notice)
