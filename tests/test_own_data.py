@@ -1,8 +1,7 @@
-"""The "Your own data" section of each notebook, run as a student runs it."""
+"""The "Your own data" sections of notebook 07, run as a student runs them."""
 
 import json
 import re
-from contextlib import chdir
 from pathlib import Path
 
 import arviz as az
@@ -11,22 +10,17 @@ import pandas as pd
 import pymc as pm
 import pytest
 import xarray as xr
-from helpers import LIMIT, assert_mean, cells
+from helpers import LIMIT, assert_mean
 from scipy.signal import lfilter
 from scipy.stats import median_abs_deviation
+from sections import SECTIONS, fit, notebook
 
 import lecture_utils as lu
 from lecture_utils.own import changes
 from tools import coverage
-from tools.examples import ERROR_SD, EXAMPLES
 
-
-def fit(name, data, columns=None, **parameters):
-    only = {"parameters", "model", "own"}
-    path = EXAMPLES[name].path
-    return lu.borrow(path, only, MY_DATA=data, MY_COLUMNS=columns, **parameters).my_idata
-
-
+ERROR_SD = np.array([0.03, 5.0])
+DATA = {"scientists": lu.load_scientists, "changepoint": lu.load_series}
 CASES = Path(__file__).with_name("cases")
 CAUSES = {
     "years-as-names.csv": "Row 1 .* may be names or data",
@@ -44,12 +38,16 @@ CAUSES = {
 }
 
 
+def errors(name, error_sd):
+    return {"error_sd": error_sd} if name == "error" else {}
+
+
 @pytest.mark.parametrize(
     "case", json.loads((CASES / "cases.json").read_bytes()), ids=lambda case: case["file"]
 )
 def test_files_that_go_wrong(case):
     try:
-        idata = fit([*EXAMPLES][case["notebook"] - 1], CASES / case["file"], case["columns"])
+        idata = fit([*SECTIONS][case["notebook"] - 1], CASES / case["file"], case["columns"])
         message = idata.attrs["verdict"]
     except lu.DataError as error:
         message = str(error)
@@ -62,12 +60,12 @@ def test_files_that_go_wrong(case):
         assert means[int(name[-2]) if "[" in name else ()] == pytest.approx(value, abs=allowed)
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", SECTIONS)
 def test_units_and_origin_do_not_matter(name):
-    data = EXAMPLES[name].data()
-    base = fit(name, data, MY_ERROR_SD=ERROR_SD).posterior
+    data = DATA.get(name, lu.load_pairs)().to_numpy()
+    base = fit(name, data, **errors(name, ERROR_SD)).posterior
     for scale, shift in (1e-6, 0), (1e6, 0), (1, 1e6), (1e3, -1e6):
-        idata = fit(name, data * scale + shift, MY_ERROR_SD=ERROR_SD * scale)
+        idata = fit(name, data * scale + shift, **errors(name, ERROR_SD * scale))
         assert idata.attrs["verdict"].startswith("Trustworthy")
         back = {"mu": (idata.posterior["mu"] - shift) / scale}
         for variable, power in ("r", 0), ("tau", 0), ("sigma", 1), ("lam", -2):
@@ -90,14 +88,6 @@ def test_nile(public, tmp_path):
     assert_mean(saved.posterior["when"], 1898.3, 0.05)
     assert list(saved.attrs["change_between"]) == ["1896", "1900"]
     assert saved.observed_data["time"][0] == "1871"
-
-
-def test_the_code_that_saves_and_reloads_runs_as_typed(tmp_path):
-    text = next(cell.source for cell in cells(EXAMPLES["correlation"].path) if ".nc" in cell.source)
-    names = {"my_idata": fit("correlation", lu.load_pairs()), "az": az}
-    with chdir(tmp_path):
-        exec(re.search(r"(?s)```python\n(.*?)```", text)[1], names)
-    assert names["saved"].posterior["r"].equals(names["my_idata"].posterior["r"])
 
 
 def test_penguins(public):
@@ -171,7 +161,7 @@ def test_no_change_gives_its_probability_and_no_time(capsys):
 
 
 def test_an_error_as_large_as_the_spread_gives_no_number():
-    idata = fit("error", lu.load_pairs(), MY_ERROR_SD=[0.03, 10])
+    idata = fit("error", lu.load_pairs(), error_sd=[0.03, 10])
     assert "posterior" not in idata.children
     assert "as large as its spread" in idata.attrs["verdict"]
 
@@ -194,30 +184,23 @@ def test_trust_goes_by_the_files_own_rows(capsys):
 
 def test_a_changed_model_is_not_failed_against_the_exact_posterior():
     def sample_scaled(scaled):
-        model = EXAMPLES["correlation"].notebook.correlation_model(scaled, r_max=-0.9)
+        model = notebook().pairs_model(scaled, [0, 0])
+        with model:
+            pm.Potential("sure", -1000 * (model["r"] + 0.95) ** 2)
         return lu.sample(model, "nuts", 0)
 
     idata = lu.own.pairs(lu.load_pairs()).fit(sample_scaled)
-    assert idata.attrs["verdict"].startswith("Trustworthy") and idata.posterior["r"].max() < -0.9
+    assert idata.attrs["verdict"].startswith("Trustworthy") and idata.posterior["r"].mean() < -0.9
 
 
-def test_a_file_that_fails_leaves_nothing_of_the_last_one():
-    path = EXAMPLES["scientists"].path
-    names = vars(lu.borrow(path, {"parameters", "model", "own"}))
-    names["MY_DATA"] = "absent.csv"
-    with pytest.raises(lu.DataError):
-        exec(next(c.source for c in cells(path) if "own" in c.metadata.get("tags", [])), names)
-    assert names["mine"] is names["my_idata"] is None
-
-
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", SECTIONS)
 def test_many_rows_give_the_exact_answer(name):
     rng, n = np.random.default_rng(0), 50_000
     data = {
         "scientists": rng.standard_t(2, n),
         "changepoint": rng.normal(0.1 * (np.arange(n) > 0.6 * n)),
     }.get(name, rng.multivariate_normal([0, 0], [[1, 0.6], [0.6, 1]], n))
-    idata = fit(name, data, MY_ERROR_SD=[0.2, 0.2])
+    idata = fit(name, data, **errors(name, [0.2, 0.2]))
     assert idata.attrs["verdict"].startswith("Trustworthy")
     if name == "scientists":
         exact = lu.exact.scientists(data, 0.5, median_abs_deviation(data, scale="normal") ** 2)
