@@ -1,13 +1,12 @@
 """What would distract from the lesson: data, running samplers, exact answers and figures."""
 
 from lecture_utils import exact, own, plot
-from lecture_utils.comparisons import compare, efficiency
 from lecture_utils.datasets import load_pairs, load_scientists, load_series
-from lecture_utils.diagnostics import verdict
+from lecture_utils.density import Density
+from lecture_utils.diagnostics import compare, efficiency, verdict
 from lecture_utils.own.files import DataError
-from lecture_utils.sampling.density import Density
 from lecture_utils.sampling.fitting import sample
-from lecture_utils.sampling.textbook import metropolis
+from lecture_utils.sampling.loop import metropolis
 from lecture_utils.source import borrow, show_source
 from lecture_utils.widgets.sliders import explore, slider
 from lecture_utils.widgets.walk import Walk

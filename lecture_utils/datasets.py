@@ -1,6 +1,7 @@
 """The lecture's three data sets."""
 
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -61,9 +62,11 @@ def _real_series() -> Path:
     pooch.get_logger().setLevel("WARNING")
     download = pooch.HTTPDownloader(timeout=5)
     try:
-        pooch.retrieve(SERIES_URL, SERIES_SHA256, SERIES_FILE, cached.parent, downloader=download)
-    except ValueError as error:
-        raise LookupError("the download had the wrong checksum") from error
-    except OSError as error:
-        raise LookupError(f"the download failed ({type(error).__name__})") from error
+        cached.unlink(missing_ok=True)
+        pooch.retrieve(SERIES_URL, None, SERIES_FILE, cached.parent, downloader=download)
+    except (OSError, ValueError) as error:
+        cause = re.sub(r"\S*@", "", str(error))  # A proxy's address may hold a password.
+        raise LookupError(f"the download failed ({type(error).__name__}: {cause})") from error
+    if pooch.file_hash(cached) != SERIES_SHA256:
+        raise LookupError("the download had the wrong checksum")
     return cached

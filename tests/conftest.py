@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import pymc as pm
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -29,3 +30,14 @@ def chromium():
 def browser(chromium):
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def one_core():
+    """The draws are the same, for two thirds of the work. nbval runs the cells as they are."""
+    sample = pm.sample
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            pm, "sample", lambda *args, **options: sample(*args, **options | {"cores": 1})
+        )
+        yield

@@ -6,6 +6,7 @@ import threading
 import zipfile
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from urllib.parse import urlsplit
 
 import pandas as pd
 import pytest
@@ -64,6 +65,28 @@ def test_the_stand_in_says_what_it_is(served, monkeypatch, capsys, cause):
     assert "SIMULATED" in lu.plot.series(series.iloc[:50]).ax.get_title()
 
 
+@pytest.mark.parametrize(
+    ("proxy", "cause"),
+    [("http://me:secret@127.0.0.1:bad", "parse"), ("socks9://127.0.0.1:{}", "SOCKS")],
+)
+def test_a_proxy_that_fails_is_named_without_its_password(
+    served, monkeypatch, capsys, proxy, cause
+):
+    for name in "NO_PROXY", "no_proxy":
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", proxy.format(urlsplit(datasets.SERIES_URL).port))
+    lu.load_series()
+    printed = capsys.readouterr().out
+    assert "download failed" in printed and cause in printed
+    assert "checksum" not in printed and "secret" not in printed
+
+
+def test_the_stand_in_is_skewed_and_uneven_and_changes_when_the_real_series_does():
+    x = pd.read_csv(ROOT / "data" / "changepoint_simulated.csv")["activity"]
+    assert x[:731].std() / x[731:].std() > 1.4 and min(x[:731].skew(), x[731:].skew()) > 0.4
+    assert list(lu.exact.changepoint(x).interval.round()) == [729, 738]
+
+
 def test_the_simulated_tables_are_what_their_script_makes():
     for name, table in tables().items():
         pd.testing.assert_frame_equal(pd.read_csv(ROOT / "data" / f"{name}.csv"), table)
@@ -79,7 +102,7 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
 import os, lecture_utils as lu
 assert lu.datasets.TABLES.is_relative_to(os.getcwd()) and len(lu.load_pairs()) == 11
 x = lu.load_scientists()
-idata = lu.sample(lu.borrow("03_seven_scientists.ipynb").scientists_model(x), seed=0)
+idata = lu.sample(lu.borrow("03_seven_scientists.ipynb").precisions_model(x), seed=0, draws=500)
 assert lu.plot.posterior(idata, lu.exact.scientists(x)).png().startswith(b"\\x89PNG")
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -9,6 +9,7 @@ import arviz as az
 import numpy as np
 import pymc as pm
 import pymc.dims as pmd
+import pytensor
 import pytensor.tensor as pt
 import pytest
 from helpers import LIMIT, assert_mean
@@ -17,8 +18,9 @@ from scipy import stats
 from scipy.special import gammaln, softmax
 
 import lecture_utils as lu
-from lecture_utils.sampling.compiled import compile_model
-from lecture_utils.sampling.samplers import SAMPLERS
+from lecture_utils.diagnostics.results import samplers
+from lecture_utils.sampling.fitting import SAMPLERS
+from tools.examples import EXAMPLES
 
 
 def normal_model(data=(1.0, 2.5, 4.0), prior_sd=10.0):
@@ -32,9 +34,11 @@ def posterior_mean(data, prior_sd):
     return np.sum(data) / (len(data) + 9 / prior_sd**2)
 
 
-def trusted(model, sampler="nuts"):
+def trusted(model, sampler="nuts", searched=True):
+    """PyMC cannot unconstrain the draws of every model, and the verdict then says so."""
     idata = lu.sample(model, sampler, 0)
     assert lu.verdict(idata).trustworthy, idata.attrs["verdict"]
+    assert ("search for other peaks failed" not in idata.attrs["verdict"]) == searched
     return idata
 
 
@@ -44,11 +48,21 @@ def test_an_unknown_sampler_gets_the_choices():
 
 
 @pytest.mark.parametrize("sampler", SAMPLERS)
-def test_the_seed_fixes_the_draws(sampler):
-    a, b, c = (lu.sample(normal_model(), sampler, s, draws=50, tune=150) for s in (1, 1, 2))
+def test_the_seed_fixes_the_draws_and_the_label_is_what_ran(sampler):
+    model = EXAMPLES["correlation"].build()
+    a, b, c = (lu.sample(model, sampler, s, draws=50, tune=500) for s in (1, 1, 2))
     assert a.posterior["mu"].equals(b.posterior["mu"])
     assert not a.posterior["mu"].equals(c.posterior["mu"])
-    assert len(np.unique(a.posterior["mu"][:, -1])) == 4
+    assert len(np.unique(a.posterior["mu"][:, -1, 0])) == 4
+    assert samplers(a) == [sampler] * (sampler != "textbook")
+
+
+def test_mh_is_pymcs_metropolis_and_nothing_else():
+    with normal_model() as model:
+        step = pm.Metropolis(blocked=True)
+        plain = pm.sample(200, tune=200, step=step, chains=4, random_seed=3, quiet=True)
+    ours = lu.sample(model, "mh", 3, draws=200, tune=200)
+    assert np.allclose(ours.posterior["mu"], plain.posterior["mu"])
 
 
 @pytest.mark.parametrize("sampler", SAMPLERS)
@@ -61,54 +75,30 @@ def test_the_first_interrupt_stops_the_fit_and_the_next_fit_works(sampler):
     assert lu.sample(model, sampler, 0, draws=10, tune=10).posterior.sizes["draw"] == 10
 
 
-def test_new_data_reuse_the_compiled_model_and_get_their_own_answer():
-    compiled = compile_model(first := normal_model())
-    second = normal_model([7.0, 8, 9, 10, 11], 0.3)
-    assert compile_model(second) is compiled
+def test_new_data_get_their_own_answer():
+    first, second = normal_model(), normal_model([7.0, 8, 9, 10, 11], 0.3)
     assert_mean(trusted(second).posterior["mu"], posterior_mean([7, 8, 9, 10, 11], 0.3))
     assert_mean(trusted(first).posterior["mu"], posterior_mean([1, 2.5, 4], 10))
     pm.set_data({"prior_sd": 0.5}, model=first)
     assert_mean(trusted(first).posterior["mu"], posterior_mean([1, 2.5, 4], 0.5))
 
 
-@pytest.mark.parametrize("sampler", SAMPLERS)
-@pytest.mark.parametrize("discrete", [False, True])
-def test_a_reused_model_takes_other_lengths_and_labels(sampler, discrete):
-    for rows, sides in (list("abc"), list("LR")), (list("vwxyz"), [7, 8]), (None, [1, 2]):
-        with pm.Model(coords={"side": sides}) as model:
-            model.add_coord("row", rows, length=len(rows or "four"))
-            mu = (pm.Poisson if discrete else pm.Normal)("mu", 3, dims="side")
-            data = pm.Data("data", np.ones(len(rows or "four")), dims="row")
-            pm.Normal("x", mu.sum(), 1, observed=data, dims="row")
-        idata = lu.sample(model, sampler, 0, draws=20, tune=20)
-        assert list(idata.posterior["side"]) == sides
-        assert list(idata.observed_data["row"]) == (rows or [0, 1, 2, 3])
-
-
-def test_an_array_changed_in_place_gives_a_new_model():
-    group, x = np.repeat([0, 1], 10), np.repeat([-5.0, 5.0], 10)
-    for _ in range(2):
-        with pm.Model() as model:
-            pm.Normal("x", pm.Normal("mu", 0, 10, shape=2)[group], 1, observed=x)
-        assert_mean(trusted(model).posterior["mu"][..., 0], x[group == 0].sum() / 10.01)
-        np.random.default_rng(0).shuffle(group)
-
-
-def test_a_model_that_pymc_has_compiled_keeps_its_density():
+@pytest.mark.parametrize("seed", range(8))
+def test_a_decay_whose_gradient_overflows_far_from_the_fit(seed):
+    t = np.linspace(0, 10, 25)
+    y = np.random.default_rng(0).normal(5 * np.exp(-0.4 * t), 0.2)
     with pm.Model() as model:
-        x = pm.Normal("x", 0, 3, shape=2)
-        pm.Potential("p", -((x**2).sum() ** pt.reciprocal(2)))
-    model.compile_logp()
-    radius = np.linspace(0, 40, 10_000)
-    variance = np.average(radius**2, weights=radius * np.exp(-radius - radius**2 / 18)) / 2
-    assert variance**0.5 == pytest.approx(1.35, abs=0.01)
-    assert_mean(trusted(model).posterior["x"][..., 0] ** 2, variance)
+        curve = pm.Normal("A", 0, 10) * np.exp(-pm.Normal("k", 0, 10) * t)
+        pm.Normal("y", curve, pm.HalfNormal("s", 1), observed=y)
+    idata = lu.sample(model, "nuts", seed)
+    assert lu.verdict(idata).trustworthy, idata.attrs["verdict"]
+    assert abs(idata.posterior["k"].mean() - 0.4) < 3 * idata.posterior["k"].std()
 
 
 def test_lkj():
     with pm.Model() as model:
         pm.LKJCorr("c", n=2, eta=2)
-    assert_mean(trusted(model).posterior["c"][..., 1, 0] ** 2, 1 / 5)
+    assert_mean(trusted(model, searched=False).posterior["c"][..., 1, 0] ** 2, 1 / 5)
 
 
 @pytest.mark.parametrize("sampler", ["nuts", "mh", "textbook"])
@@ -163,11 +153,25 @@ def test_a_parameter_without_a_gradient(others):
     assert ("diverging" in idata.sample_stats) == others
 
 
-def test_a_model_written_with_pymc_dims_is_refused_by_name():
+@pytest.mark.parametrize("sampler", ["nuts", "textbook"])
+def test_a_model_written_with_pymc_dims(sampler):
     with pm.Model(coords={"group": ["a", "b"]}) as model:
         pmd.Gamma("rate", 2, 1, dims="group")
-    with pytest.raises(ValueError, match="pymc.dims. Use pm.sample"):
-        lu.sample(model)
+    assert_mean(trusted(model, sampler, searched=False).posterior["rate"].sel(group="b"), 2)
+
+
+@pytest.mark.parametrize("sampler", ["nuts", "textbook"])
+def test_a_float32_parameter_is_not_taken_for_discrete(sampler):
+    with pytensor.config.change_flags(floatX="float32"), pm.Model() as model:
+        assert pm.Normal("x", 0.3, 0.1).dtype == "float32"
+        assert not lu.Density(model).discrete.any()
+        assert_mean(trusted(model, sampler).posterior["x"].astype(float), 0.3)
+
+
+def test_a_vector_whose_bounds_are_parameters():
+    with pm.Model() as model:
+        pm.Uniform("b", pm.Normal("a", shape=3), 10, shape=3)
+    assert_mean(lu.sample(model, "textbook", 0).posterior["b"][..., 2], 5)
 
 
 def test_many_parameters():
@@ -183,6 +187,12 @@ def test_the_result_is_like_pymcs(sampler):
         pm.Poisson("count", 9 * weights[[0, 1, 2] * 2], observed=np.arange(6), dims="row")
         idata = lu.sample(model, sampler, 0, draws=20, tune=50)
         pm.compute_log_likelihood(idata, progressbar=False)
+    assert set(idata.children) - {"constant_data"} == {
+        "posterior",
+        "sample_stats",
+        "observed_data",
+        "log_likelihood",
+    }
     assert list(idata.posterior["group"]) == ["a", "b", "c"]
     assert np.allclose(idata.posterior["weights"].sum("group"), 1)
     assert list(idata.observed_data["count"]) == list(range(6))
@@ -194,7 +204,7 @@ def test_the_result_is_like_pymcs(sampler):
 def test_an_impossible_model_is_named(sampler):
     with pm.Model() as model:
         pm.Exponential("x", pm.HalfNormal("rate"), observed=[1.0, -1.0])
-    with pytest.raises(ValueError, match="not finite at any starting point"):
+    with pytest.raises(Exception, match="Initial evaluation of model|initialization points failed"):
         lu.sample(model, sampler, 0)
 
 
@@ -220,7 +230,7 @@ def test_no_compiler_is_needed_and_the_cache_changes_nothing(tmp_path):
 import lecture_utils as lu, pymc as pm
 with pm.Model() as model:
     pm.StudentT("x", nu=2, mu=pm.Normal("mu", 0, 30), observed=lu.load_scientists())
-print("mean", float(lu.sample(model, "nuts", 0).posterior["mu"].mean()))
+print("mean", float(lu.sample(model, "nuts", 0, quiet=True).posterior["mu"].mean()))
 """
     settings = {"PATH": "", "PYTENSOR_FLAGS": f"base_compiledir={tmp_path.as_posix()}"}
 

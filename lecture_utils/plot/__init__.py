@@ -7,6 +7,7 @@ from lecture_utils.plot.draws import (
     divergences,
     intervals,
     posterior,
+    posteriors,
     predictive,
     side_by_side,
     trace,
@@ -15,4 +16,4 @@ from lecture_utils.plot.picture import COLOURS, GREY, RED, Picture, blank, legen
 
 __all__ = ["COLOURS", "GREY", "RED", "Picture", "blank", "legend"]
 __all__ += ["readings", "scatter", "series", "chains", "densities", "divergences"]
-__all__ += ["intervals", "posterior", "predictive", "side_by_side", "trace"]
+__all__ += ["intervals", "posterior", "posteriors", "predictive", "side_by_side", "trace"]

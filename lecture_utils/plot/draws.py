@@ -11,7 +11,7 @@ from arviz_stats.base import array_stats
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from lecture_utils.diagnostics import is_discrete, scalars
+from lecture_utils.diagnostics.results import is_discrete, samplers, scalars
 from lecture_utils.exact import Exact
 from lecture_utils.plot.picture import COLOURS, GREY, RED, Picture, blank, legend
 
@@ -20,7 +20,22 @@ MAX_PANELS = 24
 
 
 def _colour(idata: xr.DataTree) -> str:
-    return COLOURS.get(idata.attrs.get("sampler"), COLOURS["nuts"])
+    return COLOURS[(samplers(idata) or ["textbook"])[0]]
+
+
+def _one(idata: xr.DataTree, name: str) -> np.ndarray:
+    found = scalars(idata, np.ravel(name).tolist())
+    if len(found) > 1:
+        raise ValueError(f"{name} has {len(found)} entries. Name one, such as {[*found][0]!r}.")
+    return found.popitem()[1]
+
+
+def _finite(ax: Axes, draws: np.ndarray) -> np.ndarray:
+    """The draws that can be drawn. The title owns up to any others."""
+    finite = np.isfinite(draws)
+    if not finite.all():
+        ax.set_title(f"left out: {(~finite).sum():,} draws that are not finite", loc="right")
+    return draws[finite]
 
 
 def _panels(alt: str, count: int, x: str, **grid: Any) -> Picture:
@@ -37,37 +52,40 @@ def trace(ax: Axes, draws: np.ndarray, colour: str = COLOURS["textbook"]) -> Non
         ax.plot(chain, color=each, linewidth=1.5, alpha=0.85)
 
 
-def chains(idata: xr.DataTree, *names: str, first: int = 500, log: bool = False) -> Picture:
+def chains(idata: xr.DataTree, *names: Any, first: int = 500, log: bool = False) -> Picture:
     """The first draws of each chain, for whole variables ("mu") or their entries ("mu[0]")."""
-    found = {name: draws[:, :first] for name, draws in scalars(idata, names).items()}
+    wanted = [str(name) for each in names for name in np.ravel(each)]
+    found = {name: draws[:, :first] for name, draws in scalars(idata, wanted).items()}
     alt = f"Trace plot of {', '.join(found)}."
     picture = _panels(alt, len(found), "draw (one colour for each chain)", sharex=True, sharey=log)
     for ax, (name, draws) in zip(picture.figure.axes, found.items(), strict=True):
         trace(ax, draws, _colour(idata))
+        _finite(ax, draws)
         ax.set_yscale("log" if log else "linear")
         ax.set_ylabel(name.replace("[", "\n[", len(name) > 8), parse_math=False)
     if log:  # a few tiny draws would squash the rest
-        picture.ax.set_ylim(*np.quantile(list(found.values()), [0.02, 1]))
+        picture.ax.set_ylim(*np.nanquantile(list(found.values()), [0.02, 1]))
     picture.figure.align_ylabels()
     return picture
 
 
 def posterior(
     draws: xr.DataTree | ArrayLike,
-    exact: Exact | str | None = None,
+    exact: Exact | str | list[str] | None = None,
     label: str = "",
     marks: Mapping[str, Any] | None = None,
 ) -> Picture:
-    """A histogram with its 95% interval. Give a variable's name, or its exact posterior."""
-    name, curve = (exact.name, exact) if isinstance(exact, Exact) else (exact or "", None)
+    """A histogram with its 95% interval. Give variables' names, or an exact posterior."""
+    curve = exact if isinstance(exact, Exact) else None
+    names = [curve.name] if curve else np.ravel(exact or []).tolist()
     if isinstance(draws, xr.DataTree):
-        colour, found = _colour(draws), scalars(draws, [name] if name else [])
+        colour, found = _colour(draws), scalars(draws, names)
     else:
-        colour, found = COLOURS["textbook"], {name: np.asarray(draws)}
+        colour, found = COLOURS["textbook"], {", ".join(names): np.asarray(draws, dtype=float)}
     alt = f"Histogram of the draws of {', '.join(found)}"
     picture = _panels(alt + (", under an exact density." if curve else "."), len(found), "")
     for ax, (name, values) in zip(picture.figure.axes, found.items(), strict=True):
-        _histogram(ax, 1.0 * values, curve, colour)
+        _histogram(ax, values, curve, colour)
         ax.set_xlabel(label if label and len(found) == 1 else name, parse_math=False)
     if len(found) > 1:
         return picture
@@ -76,7 +94,25 @@ def posterior(
     return legend(picture, marks)
 
 
+def posteriors(fits: Mapping[str, xr.DataTree], exact: Exact, label: str = "") -> Picture:
+    """A histogram from each fit, under the same exact density."""
+    alt = f"Histograms of {exact.name} from {' and '.join(fits)}, under an exact density."
+    picture = blank(alt, ncols=len(fits), sharex=True, sharey=True)
+    for ax, (title, idata) in zip(picture.figure.axes, fits.items(), strict=True):
+        _histogram(ax, _one(idata, exact.name), exact, _colour(idata))
+        ax.set_title(title, parse_math=False)
+        ax.set_xlabel(label or exact.name, parse_math=False)
+        ax.locator_params(nbins=4)
+        ax.label_outer()
+    labels = [exact.label.replace("\n", " "), "95% interval"]
+    picture.figure.legend(picture.ax.lines, labels, loc="outside lower center", ncols=2)
+    return picture
+
+
 def _histogram(ax: Axes, draws: np.ndarray, curve: Exact | None, colour: str) -> None:
+    draws = _finite(ax, draws)
+    if not draws.size:
+        return
     tails = [0.004, 0.996]
     ends = np.append(np.quantile(draws, tails), curve.quantile(tails) if curve else [])
     low, high = ends.min(), ends.max()
@@ -112,13 +148,14 @@ def side_by_side(fits: Mapping[str, xr.DataTree], name: str) -> Picture:
     picture = blank(alt, ncols=len(fits) + 1)
     *traces, memory = picture.figure.axes
     for ax, (label, idata) in zip(traces, fits.items(), strict=True):
-        draws, colour = scalars(idata, [name])[name], _colour(idata)
+        draws, colour = _one(idata, name), _colour(idata)
         ax.plot(draws[0, :150], color=colour, linewidth=1.5)
-        ax.set(title=label, xlabel="draw")
+        ax.set_title(label, parse_math=False)
+        ax.set_xlabel("draw")
         ax.sharey(traces[0])
         ax.tick_params(labelleft=ax is traces[0])
         memory.plot(array_stats.autocorr(draws).mean(axis=0)[:21], "o-", color=colour, ms=5)
-    traces[0].set_ylabel(name)
+    traces[0].set_ylabel(name, parse_math=False)
     memory.set(title="autocorrelation", xlabel="lag (draws)")
     return picture
 

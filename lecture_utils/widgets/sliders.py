@@ -1,7 +1,8 @@
 """Controls for a figure, with a still for readers who have no running kernel."""
 
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from html import escape
 from typing import Any
@@ -9,7 +10,14 @@ from typing import Any
 import ipywidgets
 
 from lecture_utils.plot import Picture
-from lecture_utils.sampling.progress import waiting
+
+
+@contextmanager
+def waiting(text: str) -> Iterator[None]:
+    """Show a line during a short wait, and erase it afterwards."""
+    print(text, end="\r", flush=True)
+    yield
+    print(" " * len(text), end="\r", flush=True)
 
 
 @dataclass(repr=False)

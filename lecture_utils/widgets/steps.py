@@ -9,7 +9,7 @@ from scipy.interpolate import RectBivariateSpline
 from scipy.optimize import approx_fprime
 
 from lecture_utils import exact
-from lecture_utils.sampling.textbook import metropolis
+from lecture_utils.sampling.loop import metropolis
 
 STEPS = 2000
 START = np.array([-0.1, 0.35])

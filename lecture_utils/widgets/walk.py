@@ -13,8 +13,7 @@ from matplotlib.axes import Axes
 from PIL import Image
 
 from lecture_utils import exact, plot
-from lecture_utils.sampling.progress import waiting
-from lecture_utils.widgets.sliders import Panel, slider
+from lecture_utils.widgets.sliders import Panel, slider, waiting
 from lecture_utils.widgets.steps import SHAPE, STEPS, Step, Surface
 
 TRAIL = 60  # the steps on show
@@ -79,7 +78,7 @@ class Walk:
 
     def u_turn(self) -> plot.Picture:
         """A path that runs too long, and the point at which it starts to come back."""
-        path = self.surface.roll(start=(-0.45, 0.42), push=(-0.8, 0.9), leaps=45)
+        path = self.surface.roll(start=(-0.8, 0.3), push=(2.4, 0.9), leaps=29)
         distance = np.linalg.norm((path - path[0]) / SHAPE, axis=1)
         turn = np.argmax(np.diff(distance) < 0)
         alt = "A Hamiltonian path on contours. Its distance from the start rises and falls."
