@@ -5,12 +5,14 @@ chance. Every other number is worked out afresh, without a sampler.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
 import arviz as az
 import numpy as np
+import pandas as pd
+import xarray as xr
 from scipy import stats
 from scipy.special import gammaln, softmax
 
@@ -48,23 +50,28 @@ class Choice:
 
 @dataclass
 class Number:
-    """The right value, how far off an answer may be, and the values that known slips give."""
+    """The right value, how far off an answer may be, and the values that known slips give.
+
+    With `relative`, the Monte Carlo error of a slip is in proportion to its size.
+    """
 
     value: float
     allowed: float
     hint: str
     slips: dict[str, Any] = field(default_factory=dict)
+    relative: bool = False
 
     def mark(self, answer: Any) -> Mark:
         if np.size(answer) != 1 or np.asarray(answer).dtype.kind not in "iuf":
             return Mark(False, "Not yet. Give one number; if you have draws, take their mean.")
         given = np.asarray(answer).item()
         off = {hint: abs(given - float(slip)) for hint, slip in self.slips.items()}
-        nearest, error = min(off, key=off.__getitem__, default=""), abs(given - self.value)
-        if error <= self.allowed and error <= off.get(nearest, np.inf):
+        if abs(given - self.value) <= min([self.allowed, *off.values()]):
             return Mark(True, f"Right. The reference value is {self.value:.3g}.")
-        if off.get(nearest, np.inf) <= max(2 * self.allowed, 0.02):
-            return Mark(False, f"Wrong. {nearest}")
+        for hint in sorted(off, key=off.__getitem__):
+            scale = abs(self.slips[hint] / self.value) if self.relative else 1
+            if off[hint] <= max(scale * self.allowed / 2, ROUNDING):
+                return Mark(False, f"Wrong. {hint}")
         return Mark(False, f"Wrong: too {'high' if given > self.value else 'low'}. {self.hint}")
 
 
@@ -78,21 +85,18 @@ def weighted(values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
     return mean, np.sqrt(np.sum(weights * (values - mean) ** 2))
 
 
-def from_draws(values: Any, exact: Any, hint: str, slips: dict) -> Number:
-    """The mean of `values`, one for each draw; without draws, the exact mean of a share."""
-    if values is None:
-        return sampled(exact, np.sqrt(exact * (1 - exact)), MIN_ESS, hint, slips)
+def from_draws(values: Any, hint: str, slips: dict) -> Number:
+    """The mean of `values`, one for each draw."""
     return Number(float(values.mean()), ROUNDING, hint, slips)
 
 
-def above(draws: np.ndarray | None = None) -> Number:
-    p = stats.beta(3, 10).sf(0.3)
-    slips = {"That is the chance of below.": 1 - p, "That is the threshold itself.": 0.3}
+def above(draws: np.ndarray) -> Number:
+    slips = {"That is the chance of below.": np.mean(draws < 0.3)}
+    slips["That is the threshold itself."] = 0.3
     slips["That is the share of the people, not of the draws."] = 2 / 11
-    slips["That is the mean of theta."] = 3 / 13
-    if draws is not None:
-        slips["You dropped the repeats, which count too."] = np.mean(np.unique(draws) > 0.3)
-    return from_draws(None if draws is None else draws > 0.3, p, "Count draws above 0.3.", slips)
+    slips["That is the mean of theta."] = draws.mean()
+    slips["You dropped the repeats, which count too."] = np.mean(np.unique(draws) > 0.3)
+    return from_draws(draws > 0.3, "Count draws above 0.3.", slips)
 
 
 def new_prior() -> Number:
@@ -108,10 +112,17 @@ class Sampler:
     def mark(self, answer: Any) -> Mark:
         if not callable(answer):
             return Mark(False, "Not yet. Give the function itself, without brackets.")
-        draws, rng = 40_000, np.random.default_rng(0)
-        chain = answer(lambda x: 2 * np.log(x) - x - 5 if x > 0 else -np.inf, 1.0, 4.0, draws, rng)
-        if chain is None:
+        draws, rng, visited = 40_000, np.random.default_rng(0), []
+
+        def log_density(x: float) -> float:
+            visited.append(x)
+            return 2 * np.log(x) - x - 5 if x > 0 else -np.inf
+
+        chain = answer(log_density, 1.0, 4.0, draws, rng)
+        if chain is None and not visited:
             return Mark(None, "Not answered yet.")
+        if chain is None:
+            return Mark(False, "Wrong: it gives nothing back. End it by returning the draws.")
         chain, repeats = np.ravel(chain), "A rejection must record the current point again."
         if not draws <= len(chain) <= draws + 1:
             return Mark(False, f"Wrong: {len(chain):,} draws in place of {draws:,}. {repeats}")
@@ -125,14 +136,17 @@ class Sampler:
             if abs(values.mean() - 3) > MAX_GAP * az.mcse(values[None]):
                 hint = "Propose around the current point, and take log a as a difference."
                 return Mark(False, f"Wrong: the draws follow another distribution. {hint}")
+        tiny = 0.001  # Nearly every step this small is accepted, so the moves show the proposal.
+        size = np.diff(np.ravel(answer(log_density, 2.0, tiny, draws, rng))).std()
+        if abs(size / tiny - 1) > MAX_GAP / np.sqrt(2 * draws):
+            return Mark(False, f"Wrong: at width={tiny}, its steps have an sd of {size:.2g}.")
         return Mark(True, "Right. Your sampler reproduced a Gamma distribution.")
 
 
-def stronger(draws: Any = None) -> Number:
-    p = lu.exact.correlation(lu.load_pairs()).cdf(-0.8)
-    values = None if draws is None else draws.posterior["r"] < -0.8
-    slips = {"Stronger means closer to -1.": 1 - (p if values is None else values.mean())}
-    return from_draws(values, p, "Find the share of the draws of r below -0.8.", slips)
+def stronger(draws: xr.DataTree) -> Number:
+    below = draws.posterior["r"] < -0.8
+    slips = {"Stronger means closer to -1.": 1 - below.mean()}
+    return from_draws(below, "Find the share of the draws of r below -0.8.", slips)
 
 
 def robust(pairs: np.ndarray) -> Number:
@@ -159,20 +173,16 @@ def savage_dickey() -> Number:
     slips["The prior's density is 1/2, since it has a width of 2."] = 2 * factor
     slips["Divide the share of the draws by the window's width."] = 10 * factor
     slips["The window is 0.1 wide."] = factor / 2
-    return sampled(factor, factor / np.sqrt(share), 60_000, "Divide prior by posterior.", slips)
+    number = sampled(factor, factor / np.sqrt(share), 60_000, "Divide prior by posterior.", slips)
+    return replace(number, relative=True)
 
 
-def reliability(draws: Any = None) -> Number:
-    (_, log_sigma, log_ratio), weights, _ = lu.exact.correlation_grid(lu.load_pairs(), (0.03, 5))
-    sd = np.exp(log_sigma[:, None] + log_ratio)
-    if draws is not None:
-        sd = draws.posterior["sigma"].to_numpy()[..., 1]
-        weights = np.full(sd.shape, 1 / sd.size)
-    share, mean_sd = sd**2 / (sd**2 + 25), weighted(sd, weights)[0]
-    slips = {"Square the error sd: variances add.": weighted(sd**2 / (sd**2 + 5), weights)[0]}
-    slips["Work out the share for each draw, and average last."] = 1 / (1 + 25 / mean_sd**2)
+def reliability(draws: xr.DataTree) -> Number:
+    sd = draws.posterior["sigma"].to_numpy()[..., 1]
+    slips = {"Square the error sd: variances add.": np.mean(sd**2 / (sd**2 + 5))}
+    slips["Work out the share for each draw, and average last."] = 1 / (1 + 25 / sd.mean() ** 2)
     hint = "Divide the true variance by true plus error variance, draw by draw."
-    return from_draws(None if draws is None else share, weighted(share, weights)[0], hint, slips)
+    return from_draws(sd**2 / (sd**2 + 25), hint, slips)
 
 
 def sceptic() -> Number:
@@ -182,38 +192,47 @@ def sceptic() -> Number:
     return sampled(doubtful.mean["r"], doubtful.sd["r"], 1500, hint, slips)
 
 
-def more_skilled(draws: Any = None) -> Number:
-    x = lu.load_scientists()
-    exact, values = lu.exact.scientists(x), None
-    rate4, rate5 = (0.001 + (x[i] - exact.grid) ** 2 / 2 for i in (4, 5))
-    p = np.trapezoid(stats.f.sf(rate4 / rate5, 1.002, 1.002) * exact.density, exact.grid)
-    if draws is not None:
-        values = draws.posterior["lam"].sel(scientist=4) > draws.posterior["lam"].sel(scientist=5)
-    slips = {"Skill is a high precision.": 1 - (p if values is None else values.mean())}
-    return from_draws(values, p, "Compare the two within each draw.", slips)
+def more_skilled(draws: xr.DataTree) -> Number:
+    better = draws.posterior["lam"].sel(scientist=4) > draws.posterior["lam"].sel(scientist=5)
+    slips = {"Skill is a high precision.": 1 - better.mean()}
+    return from_draws(better, "Compare the two within each draw.", slips)
 
 
 def hierarchical() -> Number:
-    x = lu.load_scientists().to_numpy()[:, None, None]
+    """Averaged over its Gamma(1, b) precision, each reading is a Student t."""
+    x = lu.load_scientists().to_numpy()
     mu, log_b = np.ix_(np.linspace(-20, 35, 1500), np.linspace(-9, 9, 60))
-
-    def moments(nu: int, power: float) -> tuple[float, float]:
-        log_likelihood = stats.t.logpdf(x, nu, mu, np.exp(power * log_b)).sum(axis=0)
-        return weighted(mu, softmax(log_likelihood - mu**2 / 2000 - log_b**2 / 8))
-
-    slips = {"That is the lecture's answer.": float(lu.exact.scientists(x.ravel()).mean["mu"])}
-    slips["The scale is the square root of b."] = moments(2, 1)[0]
-    slips["The degrees of freedom are 2a."] = moments(1, 0.5)[0]
-    return sampled(*moments(2, 0.5), 7000, "Use nu = 2a and a scale of sqrt(b / a).", slips)
+    log_likelihood = stats.t.logpdf(x[:, None, None], 2, mu, np.exp(log_b / 2)).sum(axis=0)
+    weights = softmax(log_likelihood - mu**2 / 2000 - log_b**2 / 8)
+    slips = {"That is the lecture's answer.": float(lu.exact.scientists(x).mean["mu"])}
+    hint = "Each scientist has a precision of their own, with the shape 1 and the rate b."
+    return sampled(*weighted(mu, weights), 7000, hint, slips)
 
 
-def after_change(x: np.ndarray, draws: Any = None) -> Number:
-    exact = lu.exact.changepoint(x)
-    values = None if draws is None else draws.posterior["tau"] < 732
-    slips = {"That is the chance of before.": 1 - exact.cdf(732)}
-    slips["Off by one: reading 732 comes first when tau is 732.5."] = exact.cdf(733)
-    slips["The posterior is lopsided, so it is not one half. Count the draws."] = 0.5
-    return from_draws(values, exact.cdf(732), "Reading t is later when t > tau.", slips)
+def long_table(table: pd.DataFrame) -> Number:
+    """Given mu, each scientist's precision has a Gamma distribution."""
+    mu = np.linspace(0, 20, 4000)
+    shape, rate = {}, {}
+    for name, readings in table.groupby("scientist")["reading"]:
+        shape[name] = 0.001 + len(readings) / 2
+        rate[name] = 0.001 + ((readings.to_numpy()[:, None] - mu) ** 2).sum(axis=0) / 2
+    weights = softmax(-(mu**2) / 2000 - sum(shape[name] * np.log(rate[name]) for name in shape))
+    sds = {}
+    for name, a in shape.items():
+        sds[name] = np.sqrt(rate[name]) @ weights * np.exp(gammaln(a - 0.5) - gammaln(a))
+    slips = {f"That is scientist {name}'s sd.": sd for name, sd in sds.items() if name != "B"}
+    precision, variance = shape["B"] / rate["B"] @ weights, rate["B"] / (shape["B"] - 1) @ weights
+    slips["That is a precision; the sd is lam ** -0.5."] = precision
+    slips["Work out the sd for each draw, and average last."] = precision**-0.5
+    spread = np.sqrt(variance - sds["B"] ** 2)
+    return sampled(sds["B"], spread, 2000, "Give each row the precision lam[who].", slips)
+
+
+def after_change(x: np.ndarray, draws: xr.DataTree) -> Number:
+    tau = draws.posterior["tau"]
+    slips = {"That is the chance of before.": (tau > 732).mean()}
+    slips["Off by one: reading 732 comes first when tau is 732.5."] = (tau < 733).mean()
+    return from_draws(tau < 732, f"Of the {len(x):,} readings, t is later when t > tau.", slips)
 
 
 def variance_change(x: np.ndarray) -> Number:
@@ -224,7 +243,7 @@ def variance_change(x: np.ndarray) -> Number:
     square = rate[1] / (shape[1] - 1) @ weights
     slips = {"That is the earlier sd.": first, "That is a variance.": square}
     slips["That is a precision; the sd is lam ** -0.5."] = shape[1] / rate[1] @ weights
-    hint = "Switch the sd with pm.math.where, and keep the mean at 0."
+    hint = "Switch the precision with pm.math.where, and keep the mean at 0."
     return sampled(later, np.sqrt(square - later**2), MIN_ESS, hint, slips)
 
 
@@ -254,6 +273,7 @@ EXERCISES: dict[str, Callable[..., Choice | Number | Sampler]] = {
     "3.1": lambda: Choice(["no"], YES_NO, "How much weight does scientist 1 have?"),
     "3.2": more_skilled,
     "3.3": hierarchical,
+    "3.4": long_table,
     "4.1": lambda: Number(731, 0, "Time counts from 1. Is 732 <= 731.6?"),
     "4.2": after_change,
     "4.3": variance_change,
@@ -266,7 +286,7 @@ EXERCISES: dict[str, Callable[..., Choice | Number | Sampler]] = {
 }
 
 
-def check(exercise: str, answer: Any, *data: np.ndarray, **draws: Any) -> Mark:
+def check(exercise: str, answer: Any, *data: Any, **draws: Any) -> Mark:
     """Say whether an answer is right, with a hint if it is not."""
     if answer is None:
         return Mark(None, "Not answered yet.")

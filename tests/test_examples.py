@@ -1,98 +1,126 @@
-"""The notebooks' own models, under every sampler, against the exact posteriors."""
+"""What notebooks 01 to 05 say about their fits, against the fits themselves."""
 
 import os
+import re
+from collections import Counter
 
-import arviz as az
 import numpy as np
 import pymc as pm
 import pytest
-from helpers import assert_exact
+from helpers import assert_exact, cells
 
 import lecture_utils as lu
-from lecture_utils.sampling.samplers import SAMPLERS
 from tools import NOTEBOOKS
-from tools.examples import ERROR_SD, EXAMPLES
+from tools.examples import EXAMPLES
+from tools.execute import tags
 
-SEEDS = range(int(os.environ.get("LECTURE_SEEDS", "1")))
-NAMES = {"scientists": {"mu", "lam"}, "changepoint": {"tau", "mu", "sigma"}}
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("sampler", SAMPLERS)
-@pytest.mark.parametrize("name", EXAMPLES)
-def test_example(name, sampler, seed):
-    example = EXAMPLES[name]
-    idata = example.fit(data := example.data(), sampler, seed)
-    assert set(idata.posterior) >= NAMES.get(name, {"r", "mu", "sigma"})
-    assert idata.posterior.sizes["chain"] == 4
-    summary = az.summary(idata, kind="diagnostics", round_to="none")
-    assert summary["r_hat"].max() <= 1.01
-    assert summary["ess_bulk"].min() >= (1000 if sampler == "nuts" else 400)
-    assert sampler in ("mh", "textbook") or not idata.sample_stats["diverging"].any()
-    assert_exact(idata, example.exact(data))
+pytestmark = pytest.mark.usefixtures("one_core")
+SEEDS = range(1, 1 + int(os.environ.get("LECTURE_SEEDS", "1")))
 
 
-@pytest.mark.parametrize("name", ["correlation", "error"])
-def test_a_variance_given_as_an_sd_is_caught(name):
-    model = EXAMPLES[name].model(data := EXAMPLES[name].data())
-    pm.set_data({"prior_sd": 1000}, model=model)
-    with pytest.raises(AssertionError):
-        assert_exact(lu.sample(model, "nuts", 0), EXAMPLES[name].exact(data))
+def is_exact(idata, exact):
+    try:
+        assert_exact(idata, exact)
+    except AssertionError:
+        return False
+    return True
 
 
-def test_error_sds_that_are_not_squared_are_caught():
-    example = EXAMPLES["error"]
-    model = example.notebook.error_model(data := example.data(), np.sqrt(ERROR_SD))
-    with pytest.raises(AssertionError):
-        assert_exact(lu.sample(model, "nuts", 0), example.exact(data))
+def summed_up(name):
+    """The ESS for each 100 draws that notebook 05 gives for NUTS and for Metropolis."""
+    table = next(cell.source for cell in cells(NOTEBOOKS[5]) if "100 draws" in cell.source)
+    row = re.findall(r"(?m)^\| \d\..*", table)[[*EXAMPLES].index(name)]
+    return [float(re.search(r"\d+", entry)[0]) for entry in row.split("|")[-3:-1]]
 
 
-@pytest.mark.parametrize("slip", [np.floor, lambda tau: tau + 1], ids=["whole", "off by one"])
-def test_a_slip_in_tau_is_caught(slip):
-    example = EXAMPLES["changepoint"]
-    idata = example.fit(data := example.data(), "nuts", 0)
-    idata.posterior["tau"] = slip(idata.posterior["tau"])
-    with pytest.raises(AssertionError):
-        assert_exact(idata, example.exact(data))
+def claims(name, notebook):
+    """Each thing that the text says, and whether it holds."""
+    rates = []
+    models = [notebook.model] * 2
+    if name == "changepoint":
+        models = notebook.discrete, notebook.staircase
+    for (label, idata), model in zip(notebook.fits.items(), models, strict=True):
+        health = lu.verdict(idata, model)
+        yield f"{label} passes", health.trustworthy and not health.notes
+        yield f"{label} is exact", is_exact(idata, notebook.exact)
+        yield f"{label} has the draws", idata.posterior.sizes["draw"] == notebook.DRAWS
+        rates.append(100 * health.ess / (4 * notebook.DRAWS))
+    print(name, notebook.SEED, "ESS for each 100 draws:", np.round(rates, 1))
+    yield "05 is within a factor of 2", (abs(np.log2(np.divide(rates, summed_up(name)))) < 1).all()
+    if name == "correlation":
+        doubtful = lu.exact.correlation(notebook.pairs, eta=6)
+        yield "the slider is exact", is_exact(notebook.refit(6), doubtful)
+        yield "some times are negative", (notebook.new_people[:, 0] < 0).any()
+    if name == "error":
+        centred, repaired = map(lu.verdict, (notebook.centred_idata, notebook.nuts_idata))
+        yield "the centred model diverges", centred.divergences > 0
+        yield "its E-BFMI is lower", centred.bfmi < repaired.bfmi
+    if name == "scientists":
+        yield "the modest fit passes", lu.verdict(notebook.modest_idata).trustworthy
+        yield "the modest fit is exact", is_exact(notebook.modest_idata, notebook.modest)
+    if name == "changepoint":
+        yield "NUTS gets stuck", lu.verdict(notebook.stuck_idata).rhat > 1.1
+        yield "Metropolis tries fewer points", notebook.steps > 4 * 4 * (notebook.DRAWS + 1000)
+        yield "the noise check fails", notebook.ratios.max() < notebook.noise_ratio(notebook.x)
+
+
+@pytest.mark.parametrize("case", [*EXAMPLES, "changepoint, stand-in"])
+def test_the_text_holds_for_19_seeds_in_20(case, monkeypatch, public):
+    name, _, stand_in = case.partition(", ")
+    if stand_in:
+        monkeypatch.setattr(lu.datasets, "SERIES_FILE", "absent")
+    elif name == "changepoint":
+        public("changepointdata.txt")
+    failures = Counter()
+    for seed in SEEDS:
+        sampler = "mh" if seed % 2 else "nuts"
+        only = {"parameters", "model", "fit"}
+        notebook = lu.borrow(EXAMPLES[name].path, only, SEED=seed, SAMPLER=sampler)
+        assert notebook.idata is getattr(notebook, f"{sampler}_idata")
+        assert set(notebook.idata.posterior) >= {"mu", "lam", *notebook.exact.mean}
+        failed = [claim for claim, holds in claims(name, notebook) if not holds]
+        print(case, seed, "failed:", failed, flush=True)
+        failures.update(failed)
+    assert max(failures.values(), default=0) <= len(SEEDS) // 20, failures
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS[1:5], ids=lambda path: path.stem)
+def test_the_examples_are_plain_pymc(path):
+    assert not re.search(r"lu\.(sample|own)\b", path.read_text(encoding="utf-8"))
+
+
+def edited(name, old="", new=""):
+    """The example's model, after a change to its source."""
+    source = "\n".join(cell.source for cell in cells(EXAMPLES[name].path) if "model" in tags(cell))
+    assert old in source
+    exec(source.replace(old, new), names := {})
+    return eval(EXAMPLES[name].model, names)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("correlation", "1000**0.5", "1000"),
+        ("error", "1000**0.5", "1000"),
+        ("error", "error_sd[1]", "error_sd[1] ** 0.5"),
+        ("changepoint", "k + pm.Uniform", "k + 1 + pm.Uniform"),
+        ("changepoint", "k + pm.Uniform", "k + 0 * pm.Uniform"),
+    ],
+)
+def test_a_slip_in_the_model_is_caught(name, old, new):
+    idata = pm.sample(3000, chains=4, model=edited(name, old, new), random_seed=0, quiet=True)
+    assert not is_exact(idata, EXAMPLES[name].solve())
 
 
 @pytest.mark.parametrize("name", ["scientists", "changepoint"])
 def test_the_prior_on_the_mean_is_the_lectures(name):
     """These data barely feel that prior, so no posterior would reveal a variance given as an sd."""
-    model = EXAMPLES[name].model(EXAMPLES[name].data())
-    assert model["mu"].owner.inputs[-1].eval() ** 2 == pytest.approx(1000)
-
-
-def test_nuts_fails_on_the_staircase_and_the_repairs_are_the_same_model():
-    example = EXAMPLES["changepoint"]
-    notebook, exact = example.notebook, example.exact(data := example.data())
-    model = notebook.step_model(data, notebook.any_time)
-    assert lu.verdict(lu.sample(model, "nuts", 0, tune=150, draws=100)).rhat > 1.1
-    assert_exact(lu.sample(model, "textbook", 0), exact)
-    discrete = lu.sample(notebook.step_model(data, notebook.whole_number), "nuts", 0)
-    k = discrete.posterior["k"]
-    discrete.posterior["tau"] = k + np.random.default_rng(0).random(k.shape)
-    assert_exact(discrete, exact)
-
-
-def test_the_centred_error_model_diverges_and_the_non_centred_one_is_right():
-    example = EXAMPLES["error"]
-    notebook, data = example.notebook, example.data()
-    centred = notebook.latent_model(data, ERROR_SD, notebook.centred)
-    assert lu.verdict(lu.sample(centred, "nuts", 0, draws=2500, target_accept=0.8)).divergences
-    repaired = notebook.latent_model(data, ERROR_SD, notebook.non_centred)
-    assert_exact(lu.sample(repaired, "nuts", 0, target_accept=0.99), example.exact(data))
-
-
-def test_the_scientists_with_explicit_precisions():
-    example = EXAMPLES["scientists"]
-    model = example.notebook.precisions_model(data := example.data())
-    assert_exact(lu.sample(model, "nuts", 0, target_accept=0.99), example.exact(data))
+    assert edited(name)["mu"].owner.inputs[-1].eval() ** 2 == pytest.approx(1000)
 
 
 def test_notebook_00_writes_out_the_density_of_example_1():
     written = lu.borrow(NOTEBOOKS[0]).log_posterior_5
-    density = lu.Density(EXAMPLES["correlation"].model(lu.load_pairs()))
+    density = lu.Density(EXAMPLES["correlation"].build())
     differences = []
     for point in np.random.default_rng(0).normal([1, 100, 2, -4, -1], 0.5, (5, 5)):
         r = np.tanh(point[4] / 2)  # PyMC steps in the logit of r, which has its own Jacobian.
@@ -102,7 +130,12 @@ def test_notebook_00_writes_out_the_density_of_example_1():
     assert np.ptp(differences) < 1e-8
 
 
-def test_the_sliders_prior_matches_its_exact_curve():
-    with EXAMPLES["correlation"].model(lu.load_pairs()) as model:
-        pm.Potential("doubt", (pm.Data("eta", 6.0) - 1) * np.log(1 - model["r"] ** 2))
-    assert_exact(lu.sample(model, "nuts", 0), lu.exact.correlation(lu.load_pairs(), eta=6))
+def test_the_sceptics_prior_reverses_the_effect_of_noise():
+    plain, noisy = (lu.exact.correlation(lu.load_pairs(), e, eta=4) for e in [(0, 0), (0.03, 5)])
+    assert [plain.mean["r"], noisy.mean["r"]] == pytest.approx([-0.512, -0.451], abs=0.001)
+
+
+def test_the_still_in_04_shows_a_lost_jump():
+    what_if = lu.borrow(NOTEBOOKS[4], {"model", "drawing"}).what_if
+    lost, sure = (int(re.search(r"\d+", what_if(jump).ax.get_title())[0]) for jump in (0.3, 1))
+    assert lost < 50 and sure > 98

@@ -10,7 +10,6 @@ from checks import EXERCISES, check
 from helpers import cells
 
 import lecture_utils as lu
-from lecture_utils.sampling.samplers import SAMPLERS
 from lecture_utils.widgets.sliders import Panel
 from lecture_utils.widgets.steps import Step
 from lecture_utils.widgets.walk import question
@@ -19,20 +18,33 @@ from tools.execute import tags
 
 SEEDS = range(1, 1 + int(os.environ.get("LECTURE_SEEDS", "1")))
 WRONG = {
-    "0.1": [("low", "tiny step")],
-    "0.2": [(0.75, "below"), (0.3, "threshold"), (2 / 11, "the people"), (0.286, "repeats")],
+    "0.1": [("'low'", "tiny step")],
+    "0.2": [
+        ("np.mean(chain < 0.3)", "below"),
+        (0.3, "threshold"),
+        (2 / 11, "the people"),
+        ("np.mean(np.unique(chain) > 0.3)", "repeats"),
+    ],
     "0.3": [(0.231, "old posterior"), (6 / 19, "the peak")],
-    "1.1": [("yes", "above zero")],
-    "1.2": [(0.7, "closer to -1"), (0.22, "too low"), (0.38, "too high")],
+    "1.1": [("'yes'", "above zero")],
+    "1.2": [
+        ("(idata.posterior.r > -0.8).mean()", "closer to -1"),
+        (0.22, "too low"),
+        (0.38, "too high"),
+    ],
     "1.3": [(-0.14, "Normal model")],
-    "1.4": [(0.05, "Turn it over"), (41, "1/2"), (207, "window's width")],
-    "2.1": [("narrower", "noise")],
-    "2.2": [(0.86, "Square")],
+    "1.4": [(0.05, "Turn it over"), (41, "1/2"), (207, "window's width")]
+    + [(far, "too low") for far in (-5, 0, 1, 5)]
+    + [(30, "too high")],
+    "2.1": [("'narrower'", "noise")],
+    "2.2": [("(1 / (1 + 5 * idata.posterior.lam[..., 1])).mean()", "Square")],
     "2.3": [(-0.79, "flat prior")],
-    "3.1": [("yes", "weight")],
-    "3.2": [(0.23, "high precision")],
-    "3.3": [(9.91, "lecture's answer"), (9.06, "square root"), (9.6, "2a")],
+    "3.1": [("'yes'", "weight")],
+    "3.2": [("(idata.posterior.lam[..., 3] < idata.posterior.lam[..., 4]).mean()", "precision")],
+    "3.3": [(9.91, "lecture's answer"), (9.06, "too low"), (9.6, "too high")],
+    "3.4": [(1.27, "a precision"), (0.89, "average last"), (0.2, "scientist A"), (2.2, "too high")],
     "4.1": [(732, "counts from 1")],
+    "4.2": [("(idata.posterior.tau < 733).mean()", "Off by one")],
     "4.3": [(1.0, "earlier")],
     "4.4": [(30.0, "three levels")],
     "5.1": [(["small", "peaks", "large", "warm-up"], "rejections")],
@@ -58,7 +70,7 @@ def mark(names, setup, answer, call):
 @pytest.fixture(
     scope="module", params=[p for p in NOTEBOOKS if any(exercises(p))], ids=lambda path: path.stem
 )
-def lesson(request):
+def lesson(request, one_core):
     panels, build = [], Panel.__post_init__
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Panel, "__post_init__", lambda panel: panels.append(panel) or build(panel))
@@ -74,22 +86,12 @@ def test_solutions_pass_slips_get_their_hints_and_the_lesson_is_left_alone(lesso
         assert mark(names, setup, "", call).right is None
         assert mark(names, setup, "answer = [1, 2]", call).right is False
         for wrong, hint in WRONG.get(number, []):
-            refused = mark(names, setup, f"answer = {wrong!r}", call)
+            refused = mark(names, setup, f"answer = {wrong}", call)
             assert refused.right is False and hint in refused.message, (number, wrong, refused)
-        assert (passed := mark(names, setup, code, call)).right, (number, passed)
+        exec(f"{setup}\n{code}", names)  # the student's own attempt
+        assert (passed := mark(names, "", code, call)).right, (number, passed)
     assert all(names[name] is value for name, value in kept.items())
-    assert "model" not in names or {each.name for each in names["model"].potentials} <= {"L"}
-
-
-@pytest.mark.parametrize("sampler", ["mh", "hmc", "textbook"])
-def test_own_data_follow_the_lessons_fit_under_every_sampler(lesson, sampler, monkeypatch):
-    path, names, _ = lesson
-    if not (own := [cell.source for cell in cells(path) if "own" in tags(cell)]):
-        pytest.skip("has no own data")
-    monkeypatch.chdir(path.parent)
-    exec("\n".join(own), fresh := names | {"SAMPLER": sampler})
-    assert fresh["my_idata"].attrs["sampler"] == sampler
-    assert lu.verdict(fresh["my_idata"]).trustworthy
+    assert "model" not in names or not names["model"].potentials
 
 
 def test_every_exercise_is_in_a_notebook():
@@ -97,22 +99,12 @@ def test_every_exercise_is_in_a_notebook():
 
 
 @pytest.mark.skipif(len(SEEDS) == 1, reason="slow; set LECTURE_SEEDS")
-@pytest.mark.parametrize("sampler", SAMPLERS)
-def test_solutions_pass_for_every_sampler_and_seed(lesson, sampler):
+def test_solutions_pass_for_every_seed(lesson):
     path, names, _ = lesson
-    fits = [c.source for c in cells(path) if re.search(r"(?m)^(idata = lu|chain = walk)", c.source)]
     for seed in SEEDS:
-        fresh = names | {"SAMPLER": sampler, "SEED": seed}
-        exec("\n".join(fits), fresh)
+        fresh = names | {"SEED": seed}
         for number, setup, call, code in exercises(path):
-            if sampler == "nuts" or not re.search(r'"\w+", SEED', code):
-                assert (passed := mark(fresh, setup, code, call)).right, (number, seed, passed)
-
-
-def test_slips_about_reading_732(public):
-    x = np.loadtxt(public("changepointdata.txt"))
-    assert "one half" in check("4.2", 0.5, x).message
-    assert "Off by one" in check("4.2", 0.671, x).message
+            assert (passed := mark(fresh, setup, code, call)).right, (number, seed, passed)
 
 
 @pytest.mark.parametrize(
@@ -122,6 +114,9 @@ def test_slips_about_reading_732(public):
         ("np.log(rng.random()) <", "0 <", "hardly moves"),
         ("np.log(rng.random()) <", "np.log(rng.random()) >", "impossible points"),
         ("rng.normal(current,", "rng.normal(start,", "another distribution"),
+        ("    return recorded", "", "gives nothing back"),
+        ("current, width)", "current, 1)", "steps have an sd of 0.8"),
+        ("current, width)", "current, width**0.5)", "steps have an sd of 0.03"),
     ],
 )
 def test_faulty_samplers_are_refused(right, wrong, hint):
