@@ -96,39 +96,74 @@ def build() -> None:
     STAMP.write_text(wanted)
 
 
-def git(*arguments: str) -> str:
+def git(*arguments: str, check: bool = True) -> str:
+    """What git prints. Without `check`, a failure is silent and gives nothing."""
     command = ["git", "--literal-pathspecs", *arguments]
-    return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout.decode()
+    errors = None if check else subprocess.DEVNULL
+    done = subprocess.run(command, cwd=ROOT, check=check, stdout=subprocess.PIPE, stderr=errors)
+    return os.fsdecode(done.stdout).rstrip("\n") if done.returncode == 0 else ""
+
+
+def git_names(*arguments: str) -> set[str]:
+    return set(git(*arguments).split("\0")) - {""}
+
+
+def in_the_way(name: str, untouched: set[str]) -> Path | None:
+    """What the student would lose if this file were written, whether git ignores it or not."""
+    for path in [*reversed(Path(name).parents), Path(name)]:
+        is_folder = (ROOT / path).is_dir() and not (ROOT / path).is_symlink()
+        if os.path.lexists(ROOT / path) and (path == Path(name) or not is_folder):
+            return None if path.as_posix() in untouched else path
+    return None
+
+
+def set_aside(paths: list[Path]) -> None:
+    """Notebooks need their neighbours, so that folder is copied whole. Other files are renamed."""
+    now = time.strftime("%Y-%m-%d-%H%M%S")
+    inside = [path for path in paths if Path("notebooks") in path.parents]
+    if inside:
+        shutil.copytree(ROOT / "notebooks", ROOT / f"notebooks-{now}", symlinks=True)
+    for path in paths:
+        if path in inside:
+            kept = Path(f"notebooks-{now}", *path.parts[1:])
+            is_folder = (ROOT / path).is_dir() and not (ROOT / path).is_symlink()
+            shutil.rmtree(ROOT / path) if is_folder else (ROOT / path).unlink()
+        else:
+            kept = path.with_name(f"{path.stem}-{now}{path.suffix}")
+            if os.path.lexists(ROOT / kept):
+                raise FileExistsError(f"{kept} exists already")
+            (ROOT / path).rename(ROOT / kept)
+        print(f"The update replaces {path.as_posix()}. Yours is kept as {kept.as_posix()}.")
 
 
 def update() -> int:
-    """Fast-forward. Notebooks are never merged: the student's folder is copied whole first."""
+    """Take the newest lecture. Nothing is merged, and nothing of the student's is lost."""
     if not (shutil.which("git") and (ROOT / ".git").exists()):
         print("This needs a git clone. Otherwise, download the lecture into a new folder.")
+        return 1
+    if not git("rev-parse", "@{upstream}", check=False):
+        print("This copy is not on a branch that follows the lecture, so nothing was changed.")
+        print('Run "git switch main", and then update again.')
         return 1
     git("fetch", "--quiet")
     if not git("rev-list", "HEAD..@{upstream}"):
         print("The lecture is up to date.")
         return 0
-    if git("rev-list", "@{upstream}..HEAD"):
-        print("You have commits of your own, so nothing was changed. Merge them with git.")
+    # A commit that the lecture once had, and has since amended, is not the student's.
+    published = git("merge-base", "--fork-point", "@{upstream}", check=False)
+    if git("rev-list", "@{upstream}..HEAD") and published != git("rev-parse", "HEAD"):
+        print("This copy has commits that the lecture has not, so nothing was changed.")
+        print('Merge them with "git pull --no-rebase".')
         return 1
-    names = ["--name-only", "--no-renames", "-z"]
-    edited = set(git("diff", *names, "HEAD").split("\0"))
-    added = set(git("ls-files", "--others", "-z", "--exclude-standard").split("\0"))
-    clashes = (edited | added) & set(git("diff", *names, "HEAD", "@{upstream}").split("\0")) - {""}
-    if others := sorted(name for name in clashes if not name.startswith("notebooks/")):
-        print(f"The update would replace your {', '.join(others)}. Rename your copies first.")
-        return 1
-    if clashes:
-        kept = ROOT / time.strftime("notebooks-%Y-%m-%d-%H%M%S")
-        shutil.copytree(ROOT / "notebooks", kept)
-        print(f"Your work is kept whole in {kept.name}/, and runs from there.")
-        for name in clashes & added:
-            (ROOT / name).unlink()
-        for name in clashes & edited:
-            git("restore", "--source=HEAD", "--staged", "--worktree", name)
-    git("merge", "--ff-only", "--quiet", "@{upstream}")
+    changed = ["diff", "--name-only", "--no-renames", "-z"]
+    tracked = git_names("ls-tree", "-r", "--name-only", "-z", "HEAD")
+    edited = git_names(*changed, "HEAD") | git_names(*changed, "--cached")
+    missing = git_names(*changed, "--diff-filter=D", "HEAD")
+    written = git_names(*changed, "HEAD", "@{upstream}") | missing
+    set_aside(sorted({path for name in written if (path := in_the_way(name, tracked - edited))}))
+    for name in written & edited:
+        git("restore", "--source=HEAD", "--staged", "--worktree", name)
+    git("switch", "--quiet", "-C", git("branch", "--show-current"), "@{upstream}")
     print("The lecture is updated.")
     return 0
 
@@ -139,6 +174,9 @@ def main(arguments: list[str]) -> int:
             return update()
         except subprocess.CalledProcessError as error:  # git has said why
             return error.returncode
+        except OSError as error:
+            print(f"The update stopped, and lost nothing: {error}")
+            return 1
     if not arguments or (arguments[0].startswith("--") and arguments[0] != "--help"):
         arguments = ["lab", *arguments]
     if arguments[0] not in COMMANDS:

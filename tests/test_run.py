@@ -108,12 +108,78 @@ def test_an_update_keeps_the_students_work_whole(course):
     assert contents(run.ROOT / "notebooks") == mine | {"a.ipynb": "new a", "c é.ipynb": "new c"}
 
 
-@pytest.mark.parametrize("committed", [False, True])
-def test_an_update_that_would_lose_something_changes_nothing(course, committed):
-    course({"data/x.csv": "new x", "notebooks/a.ipynb": "new a"})
+def git(*command, folder=None):
+    who = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    subprocess.run(["git", *who, *command], cwd=folder or run.ROOT, check=True, capture_output=True)
+
+
+def everything():
+    files = (path for path in run.ROOT.rglob("*") if ".git" not in path.parts and path.is_file())
+    return {path.relative_to(run.ROOT).as_posix(): path.read_text() for path in files}
+
+
+@pytest.mark.parametrize(
+    ("mine", "theirs"),
+    [
+        ("data/x.csv", "data/x.csv"),
+        ("fit.nc", "fit.nc"),
+        ("notebooks/fit.nc", "notebooks/fit.nc"),
+        ("extra", "extra/new.txt"),
+        ("extra/fit.nc", "extra"),
+        ("notebooks/extra/fit.nc", "notebooks/extra"),
+    ],
+)
+def test_a_file_in_the_way_is_kept_and_named_even_if_git_ignores_it(course, capsys, mine, theirs):
+    (run.ROOT / ".git/info/exclude").write_text("*.nc")
+    (run.ROOT / mine).parent.mkdir(exist_ok=True)
+    (run.ROOT / mine).write_text("mine")
+    course({theirs: "theirs"})
+    assert run.main(["update"]) == 0
+    (kept,) = (name for name, text in everything().items() if text == "mine")
+    assert everything()[theirs] == "theirs"
+    assert kept.startswith(re.search(r"kept as (\S+)\.\n", capsys.readouterr().out)[1])
+
+
+@pytest.mark.parametrize("moved", ["data/x.csv", "notebooks"])
+@pytest.mark.parametrize("linked", [False, True])
+def test_what_was_moved_away_comes_back_new(course, moved, linked):
+    (run.ROOT / "notebooks/a.ipynb").write_text("my a")
+    (run.ROOT / moved).rename(run.ROOT / "moved")
+    if linked:
+        (run.ROOT / moved).symlink_to(run.ROOT / "moved")
+    course(new := {"data/x.csv": "new x", "notebooks/a.ipynb": "new a"})
+    assert run.main(["update"]) == 0
+    assert everything().items() >= (new | {"notebooks/b.ipynb": "b"}).items()
+    assert "my a" in everything().values()
+
+
+def test_dangling_links_are_kept(course):
+    for name in "a.ipynb", "link":
+        (run.ROOT / "notebooks" / name).unlink(missing_ok=True)
+        (run.ROOT / "notebooks" / name).symlink_to("nowhere")
+    course({"notebooks/a.ipynb": "new a"})
+    assert run.main(["update"]) == 0
+    assert everything()["notebooks/a.ipynb"] == "new a"
+    assert (next(run.ROOT.glob("notebooks-*")) / "a.ipynb").is_symlink()
+
+
+@pytest.mark.parametrize("fetched", [False, True])
+def test_an_amended_commit_is_not_taken_for_the_students(course, fetched):
+    (origin := run.ROOT.with_name("origin")).joinpath("data/x.csv").write_text("amended")
+    git("commit", "--amend", "-am", "again", folder=origin)
+    if fetched:
+        git("fetch")
+    assert run.main(["update"]) == 0
+    assert everything()["data/x.csv"] == "amended"
+    course({"data/x.csv": "later"})
+    assert run.main(["update"]) == 0 and everything()["data/x.csv"] == "later"
+
+
+@pytest.mark.parametrize("state", ["commits that the lecture has not", "not on a branch"])
+def test_where_it_cannot_update_it_says_why_and_changes_nothing(course, capsys, state):
+    course({"data/x.csv": "new x"})
     (run.ROOT / "data/x.csv").write_text("my x")
-    if committed:
-        course({}, run.ROOT)
+    git("commit", "-am", "mine") if "commits" in state else git("switch", "--detach")
+    before = everything()
     assert run.main(["update"]) == 1
-    assert (run.ROOT / "data/x.csv").read_text() == "my x"
-    assert (run.ROOT / "notebooks/a.ipynb").read_text() == "a"
+    assert state in capsys.readouterr().out and everything() == before
