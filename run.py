@@ -4,6 +4,8 @@ python3 run.py           open the lecture in JupyterLab
 python3 run.py update    fetch the newest lecture, and keep your own work
 python3 run.py present   show the slides with live code (--plan 50 or --plan 75 for fewer)
 python3 run.py site      write the course as a static site in build/site/
+python3 run.py homework  write the students' edition of the homework to build/homework/
+python3 run.py mark DIR  mark the homework in a folder; this runs the students' code
 python3 run.py test      run the tests (further arguments go to pytest)
 python3 run.py lint      run ruff and mypy
 python3 run.py slides    write build/lecture.html and build/lecture.pdf
@@ -27,6 +29,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENV = ROOT / ".venv"
 STAMP = ENV / "built-from.txt"
+MARKING = ENV / "marking"
 BIN = "Scripts" if os.name == "nt" else "bin"
 FIRST = "notebooks/00_bayes_and_metropolis.ipynb"
 ENCRYPT = "--MappingKernelManager.transport_encryption=auto"
@@ -35,6 +38,8 @@ COMMANDS = {
     "lab": [["jupyterlab", "--ip=127.0.0.1", "--ServerApp.root_dir=.", ENCRYPT, STILLS, FIRST]],
     "present": [["tools.slides.present"]],
     "site": [["tools.site"]],
+    "homework": [["tools.homework.edition"]],
+    "mark": [["tools.homework.mark"]],
     "test": [["pytest"]],
     "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]],
     "slides": [["tools.slides"]],
@@ -94,6 +99,19 @@ def build() -> None:
     install()
     call(python() or "", "-m", "tools.warm")
     STAMP.write_text(wanted)
+
+
+def add_nbgrader() -> None:
+    """It gets a folder of its own, where JupyterLab will not find its menus and extensions."""
+    if not MARKING.is_dir():
+        print("Fetching nbgrader, once.", flush=True)
+        packages = ["nbgrader", "alembic", "mako", "rapidfuzz"]  # .venv has the rest that we use.
+        partial = MARKING.with_suffix(".partial")
+        options = ["--quiet", "--no-deps", "--upgrade", "-c", "constraints.txt"]
+        call(python() or "", "-m", "pip", "install", *options, "--target", str(partial), *packages)
+        partial.rename(MARKING)
+    folders = [str(MARKING), os.getenv("PYTHONPATH")]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
 
 
 def git(*arguments: str, check: bool = True) -> str:
@@ -182,8 +200,12 @@ def main(arguments: list[str]) -> int:
     if arguments[0] not in COMMANDS:
         print(__doc__)
         return 0 if arguments[0] in ("-h", "--help") else 2
+    if arguments[0] == "mark":  # The commands run in ROOT, and the user may be elsewhere.
+        arguments[1:2] = map(os.path.abspath, arguments[1:2])
     try:
         build()
+        if arguments[0] in ("homework", "mark", "test"):
+            add_nbgrader()
         folders = [ENV / BIN, ENV, ENV / "Library" / "bin"]
         os.environ["PATH"] = os.pathsep.join([*map(str, folders), os.environ.get("PATH", "")])
         os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
