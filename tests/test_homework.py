@@ -200,7 +200,12 @@ def test_a_folder_is_marked_whatever_is_in_it(tmp_path, capsys):
     good.cells = [cell for cell in good.cells if cell.id != "1c-step"]
     good.cells.insert(4, nbformat.v4.new_code_cell("import os\nos.getcwd()"))
     crash = answered("crash", ["1a"], **{"1b-answer": "import os\nlog_q = lambda *_: os._exit(1)"})
-    notebooks = {"007": good, "=1+1": answered("=1+1", []), "crash": crash}
+    notebooks = {
+        "007": good,
+        "=1+1": answered("=1+1", []),
+        "crash": crash,
+        "5": answered(5, ["1c"]),
+    }
     notebooks["other"] = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("1")])
     for name, notebook in notebooks.items():
         nbformat.write(notebook, tmp_path / f"{name}.ipynb")
@@ -217,12 +222,14 @@ def test_a_folder_is_marked_whatever_is_in_it(tmp_path, capsys):
     assert {name: (row["status"], row["automatic"]) for name, row in read(out).items()} == {
         '="007"': ("ran", "20"),
         '="=1+1"': ("blank", "0"),
+        '="5"': ("errors", "3"),
         '="crash"': ("crashed", "2"),
         '="cut"': ("unreadable", "0"),
         '="empty"': ("unreadable", "0"),
         '="other"': ("unreadable", "0"),
     }
-    assert len(list(out.glob("*.html"))) == 6
+    assert len(list(out.glob("*.html"))) == 7
+    assert "Give your id in quotes" in (out / "5.html").read_text(encoding="utf-8")
     page = BeautifulSoup((out / "007.html").read_text(encoding="utf-8"), "html.parser")
     assert page.blockquote.text == script and not page.script
     assert "20 of 20" in page.text and "Exact threshold" in page.text

@@ -44,7 +44,7 @@ def mark(path: Path, seconds: int) -> tuple[dict, str]:
         seconds=seconds,
         results=results,
         rubric=next(cell.source for cell in notebook.cells if name_of(cell) == "rubric"),
-        cells=[(cell, errors(cell)) for cell in notebook.cells if "place" in cell.metadata],
+        cells=[(cell, errors(cell)) for cell in notebook.cells if not is_grade(cell)],
     )
     marks = {name: f"{each['earned']:g}" for name, each in results.items()}
     total = f"{sum(each['earned'] for each in results.values()):g}"

@@ -9,7 +9,7 @@ import nbformat
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 from nbgrader.preprocessors import Execute
-from nbgrader.utils import is_solution, setenv
+from nbgrader.utils import is_grade, is_solution, setenv
 from traitlets.config import Config
 
 from tools.homework import KIT, SOURCE
@@ -70,4 +70,4 @@ def run(notebook: NotebookNode, student_id: str, seconds: int) -> str:
             return "crashed"
     if any("CellTimeoutError" in error for cell in notebook.cells for error in errors(cell)):
         return "timed out"
-    return "errors" if any(errors(cell) for cell in notebook.cells if not name_of(cell)) else "ran"
+    return "errors" if any(errors(cell) for cell in notebook.cells if not is_grade(cell)) else "ran"
