@@ -91,7 +91,7 @@ def from_draws(values: Any, hint: str, slips: dict) -> Number:
 
 
 def above(draws: np.ndarray) -> Number:
-    slips = {"That is the chance of below.": np.mean(draws < 0.3)}
+    slips: dict = {"That is the chance of below.": np.mean(draws < 0.3)}
     slips["That is the threshold itself."] = 0.3
     slips["That is the share of the people, not of the draws."] = 2 / 11
     slips["That is the mean of theta."] = draws.mean()

@@ -1,10 +1,13 @@
 import os
 from pathlib import Path
 
+import nbformat
 import pymc as pm
 import pytest
+from filelock import FileLock
 from playwright.sync_api import sync_playwright
 
+from tools import NOTEBOOKS, frames
 from tools.slides.build import QUIET, find_browser
 
 
@@ -41,3 +44,11 @@ def one_core():
             pm, "sample", lambda *args, **options: sample(*args, **options | {"cores": 1})
         )
         yield
+
+
+@pytest.fixture(scope="session")
+def panels():
+    """The sliders' frames. One worker draws them, and the others wait."""
+    frames.KEPT.mkdir(parents=True, exist_ok=True)
+    with FileLock(frames.KEPT / "lock"):
+        return frames.panels({path: nbformat.read(path, 4) for path in NOTEBOOKS})

@@ -1,10 +1,14 @@
 import os
 import re
+from base64 import b64encode
+from io import BytesIO
 from pathlib import Path
 
 import arviz as az
 import nbformat
 import numpy as np
+from PIL import Image
+from playwright.sync_api import expect
 
 import lecture_utils as lu
 from lecture_utils.diagnostics import MAX_GAP as LIMIT
@@ -48,3 +52,30 @@ def offline_page(browser, strays, width=1280, height=720):
     page.route(outside, lambda route: strays.append(route.request.url) or route.abort())
     page.on("pageerror", lambda error: strays.append(str(error)))
     return page
+
+
+def assert_sliders_move(cell):
+    """Each slider's two ends show different frames, and Step and Play move the first."""
+    picture = cell.locator(".outputs img")
+    for slider in cell.locator("input").all():
+        seen = set()
+        for end in "0", slider.get_attribute("max"):
+            slider.fill(end)
+            assert picture.evaluate("img => img.decode().then(() => img.naturalWidth)") > 900
+            seen.add(picture.get_attribute("src"))
+        assert len(seen) == 2
+    if cell.get_by_role("button").count():
+        (steps := cell.locator("input").first).fill("0")
+        cell.get_by_role("button", name="Step").click()
+        expect(steps).to_have_value("1")
+        cell.get_by_role("button", name="Play").click()
+        expect(steps).to_have_value(re.compile(r"[4-9]|\d\d"))
+        cell.get_by_role("button", name="Stop").click()
+
+
+def pasted(width, height):
+    """A Markdown cell with a picture pasted into it."""
+    Image.new("RGB", (width, height), "teal").save(file := BytesIO(), "png")
+    cell = nbformat.v4.new_markdown_cell("![my picture](attachment:a%20b.png)")
+    cell.attachments = {"a b.png": {"image/png": b64encode(file.getvalue()).decode()}}
+    return cell

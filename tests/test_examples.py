@@ -12,7 +12,6 @@ from helpers import assert_exact, cells
 import lecture_utils as lu
 from tools import NOTEBOOKS
 from tools.examples import EXAMPLES
-from tools.execute import tags
 
 pytestmark = pytest.mark.usefixtures("one_core")
 SEEDS = range(1, 1 + int(os.environ.get("LECTURE_SEEDS", "1")))
@@ -89,14 +88,6 @@ def test_the_examples_are_plain_pymc(path):
     assert not re.search(r"lu\.(sample|own)\b", path.read_text(encoding="utf-8"))
 
 
-def edited(name, old="", new=""):
-    """The example's model, after a change to its source."""
-    source = "\n".join(cell.source for cell in cells(EXAMPLES[name].path) if "model" in tags(cell))
-    assert old in source
-    exec(source.replace(old, new), names := {})
-    return eval(EXAMPLES[name].model, names)
-
-
 @pytest.mark.parametrize(
     ("name", "old", "new"),
     [
@@ -108,14 +99,15 @@ def edited(name, old="", new=""):
     ],
 )
 def test_a_slip_in_the_model_is_caught(name, old, new):
-    idata = pm.sample(3000, chains=4, model=edited(name, old, new), random_seed=0, quiet=True)
+    model = EXAMPLES[name].build((old, new))
+    idata = pm.sample(3000, chains=4, model=model, random_seed=0, quiet=True)
     assert not is_exact(idata, EXAMPLES[name].solve())
 
 
 @pytest.mark.parametrize("name", ["scientists", "changepoint"])
 def test_the_prior_on_the_mean_is_the_lectures(name):
     """These data barely feel that prior, so no posterior would reveal a variance given as an sd."""
-    assert edited(name)["mu"].owner.inputs[-1].eval() ** 2 == pytest.approx(1000)
+    assert EXAMPLES[name].build()["mu"].owner.inputs[-1].eval() ** 2 == pytest.approx(1000)
 
 
 def test_notebook_00_writes_out_the_density_of_example_1():

@@ -124,9 +124,12 @@ def test_an_error_is_on_screen_and_a_long_cell_can_be_interrupted(show):
     expect(slide.locator(".error")).to_be_in_viewport(ratio=1)
     type_over(show, slide.locator(".highlight pre"), "(3, ten)", "(3, 10)\nwhile beta: pass")
     show.keyboard.press("Shift+Enter")
-    while not slide.get_by_text("KeyboardInterrupt").count():
+    while not slide.get_by_text("Interrupted").count():
         show.wait_for_timeout(500)
         show.keyboard.press("i")
+    type_over(show, slide.locator(".highlight pre"), "\nwhile beta: pass", "")
+    show.keyboard.press("Shift+Enter")
+    expect(slide.locator(".outputs")).to_contain_text("mean 0.231")
 
 
 def test_the_walk_steps(show):
@@ -136,23 +139,35 @@ def test_the_walk_steps(show):
     expect(slide.locator("img")).not_to_have_attribute("src", before)
 
 
-def test_a_figure_changes_after_a_prior_is_edited_and_refitted(show):
-    before = go_to(show, "The posterior of r", "01").locator("img").get_attribute("src")
-    slide = go_to(show, "The priors, in PyMC", "01")
-    type_over(show, slide.locator(".highlight pre"), "r_max=1.0", "r_max=-0.9")
-    show.keyboard.press("Control+Enter")
-    go_to(show, "Sample, and read", "01")
-    show.keyboard.press("r")
-    expect(slide.locator("td").first).to_have_text(re.compile(r"-0\.9\d+"))
-    go_to(show, "The posterior of r", "01")
-    show.keyboard.press("r")
+def test_the_speakers_view_reaches_the_projector(show):
+    slide = go_to(show, "Watch it walk", "00")
+    before = slide.locator("img").get_attribute("src")
+    with show.expect_popup() as popup:
+        show.keyboard.press("s")
+    small = popup.value.frame_locator("#current-slide iframe").locator("section.present")
+    small.get_by_role("button", name="Step").click()
     expect(slide.locator("img")).not_to_have_attribute("src", before)
+    expect(slide.locator("label span").first).to_have_text("13")
+    popup.value.locator(".speaker-controls-notes").click()
+    popup.value.keyboard.press("r")
+    expect(slide.locator("label span").first).to_have_text("12")
+
+
+def test_a_figure_changes_after_a_prior_is_edited_and_refitted(show):
+    before = go_to(show, "Two samplers", "01").locator("img").get_attribute("src")
+    slide = go_to(show, "The priors, in PyMC", "01")
+    type_over(show, slide.locator(".highlight pre"), "-1, 1)", "-1, -0.9)")
+    show.keyboard.press("Escape")  # The edit is typed, but not run.
+    go_to(show, "Why does Pearson", "01")
+    show.keyboard.press("r")
+    expect(slide.locator(".outputs")).to_contain_text(re.compile(r"mean +-0\.9\d"))
+    expect(go_to(show, "Two samplers", "01").locator("img")).not_to_have_attribute("src", before)
 
     before = go_to(show, "Drag the prior", "01").locator("img").get_attribute("src")
     slide.locator("input").click(position={"x": 600, "y": 8})
     expect(slide.locator("img")).not_to_have_attribute("src", before)
     show.keyboard.press("Space")
-    expect(slide).to_contain_text("NUTS forgets")
+    expect(slide).to_contain_text("The answer")
 
 
 def test_in_jupyterlab_a_slider_moves_and_is_saved_as_a_still(lab, browser, tmp_path):
@@ -178,5 +193,6 @@ def test_in_jupyterlab_a_slider_moves_and_is_saved_as_a_still(lab, browser, tmp_
     assert path.read_bytes() != stored and b"widget-view" not in path.read_bytes()
     assert b"Figure with controls" in path.read_bytes()
 
-    page.get_by_role("link", name="simulations").click()
-    expect(page.locator(".jp-MarkdownViewer h2", has_text="Coverage")).to_be_in_viewport()
+    page.locator(".jp-Cell").first.scroll_into_view_if_needed()
+    page.get_by_role("link", name="glossary").click()
+    expect(page.locator(".jp-MarkdownViewer h1", has_text="Glossary")).to_be_in_viewport()

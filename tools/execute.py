@@ -18,6 +18,11 @@ def tags(cell: NotebookNode) -> set[str]:
     return set(cell.metadata.get("tags", []))
 
 
+def is_needed(cell: NotebookNode) -> bool:
+    """Whether a cell is code that a later one may rely on."""
+    return cell.cell_type == "code" and not tags(cell) & {"own", "exercise", "animation"}
+
+
 def client_for(notebook: NotebookNode, path: Path, timed: bool = False) -> NotebookClient:
     options: dict = {"timeout": None, "allow_errors": True, "coalesce_streams": True}
     resources = {"metadata": {"path": path.parent}}

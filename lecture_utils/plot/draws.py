@@ -76,8 +76,8 @@ def posterior(
     marks: Mapping[str, Any] | None = None,
 ) -> Picture:
     """A histogram with its 95% interval. Give variables' names, or an exact posterior."""
-    curve = exact if isinstance(exact, Exact) else None
-    names = [curve.name] if curve else np.ravel(exact or []).tolist()
+    wanted, curve = (exact.name, exact) if isinstance(exact, Exact) else (exact or [], None)
+    names = np.ravel(wanted).tolist()
     if isinstance(draws, xr.DataTree):
         colour, found = _colour(draws), scalars(draws, names)
     else:

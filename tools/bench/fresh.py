@@ -1,36 +1,15 @@
-"""One user's first fit, in a new process. Arguments: engine, example, seed, folder.
-
-The folder holds the data, and gets the result with the time at which it was ready.
-"""
+"""One user's first fit, in a new process. Arguments: example, seed, and the file for the result."""
 
 import pickle
 import sys
 from pathlib import Path
 from time import time
 
-import numpy as np
-import pymc as pm
-import xarray as xr
+from tools.examples import EXAMPLES
 
-
-def fit(engine: str, name: str, seed: int, folder: Path) -> xr.DataTree:
-    if engine == "port":
-        from tools.bench.plain import model
-
-        return pm.sample(
-            chains=4, random_seed=seed, model=model(name, **np.load(folder / "data.npz"))
-        )
-    from tools.examples import EXAMPLES
-
-    example = EXAMPLES[name]
-    if engine == "ours":
-        return example.fit(example.data(), "nuts", seed)
-    return example.finish(
-        pm.sample(chains=4, random_seed=seed, model=example.model(example.data())), seed
-    )
-
+SHORT = 2500  # draws from each chain: about the fewest with which all four NUTS fits pass
 
 if __name__ == "__main__":
-    engine, name, seed, folder = sys.argv[1:]
-    idata = fit(engine, name, int(seed), Path(folder))
-    Path(folder, "fit.pickle").write_bytes(pickle.dumps((idata, time())))
+    name, seed, file = sys.argv[1:]
+    idata = EXAMPLES[name].fit("nuts", DRAWS=SHORT, SEED=int(seed))
+    Path(file).write_bytes(pickle.dumps((idata, time())))

@@ -106,7 +106,7 @@ def jags(name: str, folder: Path, seed: int, draws: int) -> tuple[xr.DataTree, f
     data, start = inputs(name)
     (folder / "data.R").write_text(r_dump(data))
     shutil.copy(HERE / "jags" / f"{name}.bug", folder / "model.bug")
-    watched = "".join(f"monitor {each}\n" for each in EXAMPLES[name].exact(data["x"]).mean)
+    watched = "".join(f"monitor {each}\n" for each in EXAMPLES[name].solve().mean)
     for chain in range(4):
         generator = (
             f'".RNG.name" <- "base::Mersenne-Twister"\n".RNG.seed" <- {4 * seed + chain + 1}\n'

@@ -1,13 +1,18 @@
 """Judge a timed run, and summarise repeats."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 
 import xarray as xr
 
 import lecture_utils as lu
-from lecture_utils.diagnostics import MAX_GAP, MAX_RHAT
+from lecture_utils.diagnostics import MAX_GAP
+from lecture_utils.diagnostics.health import MAX_RHAT
 from tools.examples import EXAMPLES
+
+DRAWS = 10_000  # in each of four chains, when measuring ESS a second
+type Rows = Iterator[tuple[str, Run]]
 
 
 @dataclass
@@ -20,8 +25,10 @@ class Run:
 
 def judge(name: str, idata: xr.DataTree, seconds: float) -> Run:
     """A run counts only if its chains agree with each other and with the exact posterior."""
-    exact = EXAMPLES[name].exact(EXAMPLES[name].data())
-    idata["posterior"] = idata.posterior.dataset[list(exact.mean)]
+    exact = EXAMPLES[name].solve()
+    idata["posterior"] = idata.posterior.dataset[
+        [each for each in exact.mean if each in idata.posterior]
+    ]
     health = lu.verdict(idata)
     run = Run(seconds, health.ess, health.divergences or 0)
     if not health.rhat <= MAX_RHAT:
@@ -39,7 +46,7 @@ def summary(runs: list[Run], label: str) -> str:
         return f"fails ({runs[0].fault})"
     value = median(run.ess / run.seconds if rate else run.seconds for run in good)
     text = f"{float(f'{value:.3g}'):,g}" if rate else f"{value:.{2 if value < 1 else 1}f}"
-    text += "" if rate or "GB" in label else " s"
+    text += "" if rate else " s"
     notes = [f"{len(runs) - len(good)} of {len(runs)} fail"] * (len(good) < len(runs))
     if divergences := median(run.divergences for run in good):
         notes.append(f"{divergences:,.0f} div.")

@@ -12,10 +12,11 @@ import nbformat
 from nbformat import NotebookNode
 from playwright.sync_api import sync_playwright
 
-from tools import NOTEBOOKS, ROOT
+from tools import NOTEBOOKS, ROOT, LectureError
 from tools.execute import execute
-from tools.slides.page import SlideError, page
-from tools.slides.talk import PLANS, slides_of
+from tools.frames import panels
+from tools.slides.page import page
+from tools.slides.talk import PLANS, report_lost_notes, slides_of
 
 BROWSERS = [
     "chromium",
@@ -47,7 +48,7 @@ def check_outputs(path: Path, notebook: NotebookNode, plan: int | None) -> None:
             shows = re.match(r"(lu\.(plot|explore)|az\.)", cell.source) or not cell.execution_count
             if errors or (shows and not cell.outputs):
                 fault = f"has an error ({errors[0]})" if errors else "has no output"
-                raise SlideError(
+                raise LectureError(
                     f'{path.name}, "{slide.title}" {fault}. '
                     "Run and save the notebook, or add --execute."
                 )
@@ -60,7 +61,9 @@ def handout(deck: Path, browser: str) -> bytes:
         tab.goto(f"{deck.resolve().as_uri()}?print-pdf")
         tab.wait_for_selector(".pdf-page")
         if names := tab.evaluate(TOO_BIG):
-            raise SlideError("These slides do not fit; shorten or split them:\n" + "\n".join(names))
+            raise LectureError(
+                "These slides do not fit; shorten or split them:\n" + "\n".join(names)
+            )
         return tab.pdf(prefer_css_page_size=True, print_background=True, tagged=True)
 
 
@@ -73,10 +76,12 @@ def build(
             print(f"Running {path.name}", flush=True)
             notebooks[path] = execute(path)
         check_outputs(path, notebooks[path], plan)
+    report_lost_notes(notebooks)
+    html = page(notebooks, plan, panels=panels(notebooks))
     folder.mkdir(exist_ok=True)
     deck, pdf, browser = folder / "lecture.html", folder / "lecture.pdf", find_browser()
     with TemporaryDirectory(dir=folder) as drafts:
-        (draft := Path(drafts, deck.name)).write_text(page(notebooks, plan), encoding="utf-8")
+        (draft := Path(drafts, deck.name)).write_text(html, encoding="utf-8")
         printed = handout(draft, browser) if browser else None
         pdf.unlink(missing_ok=True)
         draft.replace(deck)
@@ -98,5 +103,5 @@ def main() -> None:
     arguments = parser.parse_args()
     try:
         build(NOTEBOOKS, ROOT / "build", arguments.execute, arguments.plan)
-    except SlideError as error:
+    except LectureError as error:
         sys.exit(f"{error}\nThe last deck and handout are unchanged.")

@@ -5,71 +5,68 @@ const address = new URL(location);
 address.searchParams.delete("token");
 history.replaceState(null, "", address);
 
-async function send(cell, request) {
-  const body = JSON.stringify({ cell: cell.dataset.cell, ...request });
+// `cells` have been run again, `outputs` redrawn, and `busy` ones are waited for; all by address.
+function show({ cells = {}, outputs = {}, busy = {} }) {
+  for (const [address, html] of Object.entries(cells)) {
+    const old = cellAt(address);
+    if (!old) continue;
+    old.insertAdjacentHTML("afterend", html);
+    const fresh = old.nextElementSibling;
+    old.remove();
+    prepare(fresh);
+    MathJax.typeset([fresh]);
+  }
+  for (const [address, html] of Object.entries(outputs)) cellAt(address).querySelector(".outputs").innerHTML = html;
+  for (const [address, is] of Object.entries(busy)) cellAt(address).classList.toggle("busy", is);
+}
+const showEverywhere = (news) => (show(news), otherViews.postMessage(news));
+otherViews.addEventListener("message", ({ data }) => show(data));
+
+// Every request carries whatever has been typed, so that no edit is passed over.
+async function send(address, request) {
+  const edited = [...document.querySelectorAll(".cell.edited")].map((cell) => (
+    [cell.dataset.cell, cell.querySelector(".highlight pre").textContent.trimEnd()]
+  ));
+  const body = JSON.stringify({ cell: address, edits: Object.fromEntries(edited), ...request });
   const headers = { "X-XSRFToken": document.body.dataset.token };
   const reply = await fetch("/deck", { method: "POST", headers, body }).catch(() => null);
-  if (reply?.ok) return reply.text();
-  const lost = '<pre class="error">The kernel is gone. Start run.py present again.</pre>';
-  cell.querySelector(".outputs").innerHTML = lost;
+  const lost = '<pre class="error">The server is gone. Start run.py present again.</pre>';
+  const news = reply?.ok ? await reply.json() : { outputs: { [address]: lost }, failed: true };
+  showEverywhere(news);
+  return !news.failed;
 }
 
-async function run(cell) {
-  const code = cell.querySelector(".highlight pre");
-  code.blur();
-  cell.classList.add("busy");
-  const html = await send(cell, { source: code.innerText.trimEnd() });
-  cell.classList.remove("busy");
-  if (!html) return;
-  cell.insertAdjacentHTML("afterend", html);
-  const fresh = cell.nextElementSibling;
-  cell.remove();
-  prepare(fresh);
-  fresh.querySelector(".outputs").scrollIntoView({ block: "nearest" });
+async function run(address) {
+  document.activeElement.blur();
+  showEverywhere({ busy: { [address]: true } });
+  const worked = await send(address, {});
+  showEverywhere({ busy: { [address]: false } });
+  cellAt(address).querySelector(".outputs").scrollIntoView({ block: "nearest" });
+  return worked;
 }
 
-function addControls(cell, controls) {
-  const row = Object.assign(document.createElement("div"), { className: "controls-row" });
-  const values = Object.fromEntries(controls.map((control) => [control.name, control.value]));
-  let drawn = JSON.stringify(values), drawing = null;
+function addSliders(cell, controls) {
+  let wanted = null, drawing = null;
   // One request at a time, and always a last one for where the sliders came to rest.
-  const redraw = () => drawing ??= (async () => {
-    do {
-      drawn = JSON.stringify(values);
-      const html = await send(cell, { values });
-      if (html) cell.querySelector(".outputs").innerHTML = html;
-    } while (drawn !== JSON.stringify(values));
+  async function catchUp() {
+    for (let drawn = null; drawn !== wanted; ) {
+      drawn = wanted;
+      const values = controls.map(({ name, positions }, i) => [name, positions[drawn[i]]]);
+      await send(cell.dataset.cell, { values: Object.fromEntries(values) });
+    }
     drawing = null;
-  })();
-  const add = (parent, tag, properties) =>
-    parent.appendChild(Object.assign(document.createElement(tag), properties));
-  for (const { name, label, min, max, step, value, stepper } of controls) {
-    const button = stepper && add(row, "button", { textContent: "Step" });
-    const play = stepper && add(row, "button", { textContent: "Play" });
-    const box = add(row, "label", { textContent: label });
-    const input = add(box, "input", { type: "range", min, max, step, value });
-    const shown = add(box, "span", { textContent: value });
-    input.oninput = () => (shown.textContent = values[name] = Number(input.value), redraw());
-    if (!stepper) continue;
-    button.onclick = () => (input.stepUp(), input.oninput());
-    play.onclick = async () => {
-      play.textContent = play.textContent === "Play" ? "Stop" : "Play";
-      while (play.textContent === "Stop" && cell.closest(".present") && values[name] < max) {
-        await Promise.all([button.onclick(), new Promise((done) => setTimeout(done, 300))]);
-      }
-      play.textContent = "Play";
-    };
   }
-  row.onpointerup = () => setTimeout(() => document.activeElement.blur()); // Keys turn slides again.
-  cell.querySelector(".outputs").before(row);
+  addControls(cell, controls, (indices, mine) => mine && ((wanted = indices), (drawing ??= catchUp())));
 }
 
 function prepare(cell) {
   const code = cell.querySelector(".highlight pre");
   Object.assign(code, { contentEditable: "plaintext-only", spellcheck: false });
+  code.addEventListener("input", () => cell.classList.add("edited"));
   code.addEventListener("keydown", (event) => {
     if (event.key.startsWith("Page")) code.blur(); // A clicker still turns the slide.
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey || event.shiftKey)) run(cell);
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey || event.shiftKey)) run(cell.dataset.cell);
+    else if (event.key === "Enter") document.execCommand("insertLineBreak");
     else if (event.key === "Escape") code.blur();
     else if (event.key === "Tab") document.execCommand("insertText", false, "    ");
     else return;
@@ -77,17 +74,17 @@ function prepare(cell) {
     event.stopPropagation();
   });
   const controls = JSON.parse(cell.dataset.controls);
-  if (controls.length) addControls(cell, controls);
+  if (controls.length) addSliders(cell, controls);
 }
 
 document.querySelectorAll(".cell").forEach(prepare);
-const onSlide = (selector) => Reveal.getCurrentSlide().querySelectorAll(selector);
+const onSlide = (selector) => [...Reveal.getCurrentSlide().querySelectorAll(selector)].map((cell) => cell.dataset.cell);
 Reveal.on("ready", () => {
   Reveal.addKeyBinding({ keyCode: 82, key: "R", description: "Run this slide's code" }, async () => {
-    for (const cell of onSlide(".cell")) await run(cell);
+    for (const address of onSlide(".cell")) if (!(await run(address))) break;
   });
   Reveal.addKeyBinding({ keyCode: 73, key: "I", description: "Interrupt the code" }, () => {
-    onSlide(".cell.busy").forEach((cell) => send(cell, {}));
+    onSlide(".cell").slice(0, 1).forEach((address) => send(address, { interrupt: true }));
   });
 });
 // In full screen, Esc should leave a cell. Holding it down still leaves full screen.

@@ -49,3 +49,9 @@ def slides_of(path: Path, notebook: NotebookNode, plan: int | None = None) -> li
         elif wanted:
             slides[-1].cells.append(position)
     return slides
+
+
+def report_lost_notes(notebooks: dict[Path, NotebookNode]) -> None:
+    for path, notebook in notebooks.items():
+        for title in notes_for(path).keys() - {slide.title for slide in slides_of(path, notebook)}:
+            print(f'notes/{path.stem}.md has notes for "{title}", but no slide has that heading.')

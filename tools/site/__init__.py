@@ -1,0 +1,1 @@
+"""The course as a static site, for readers who have installed nothing."""

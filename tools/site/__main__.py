@@ -1,0 +1,3 @@
+from tools.site.build import main
+
+main()
