@@ -3,8 +3,7 @@ on:
   push:
     branches: [main]
   pull_request:
-  schedule:
-    - cron: "0 5 1 * *" # monthly, to learn that it no longer installs before a class does
+  workflow_call:
 permissions:
   contents: read
 jobs:
@@ -14,13 +13,19 @@ jobs:
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 60
+    timeout-minutes: 90
+    env:
+      LECTURE_DATA_DIR: build/data
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
-          fetch-depth: 0 # A test runs the first release's notebooks.
-      - uses: actions/setup-python@v5
+          fetch-depth: 0 # A test runs an earlier release's notebooks.
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
+      - name: Fetch the real series, without which its tests skip
+        run: >
+          curl --fail --silent --show-error --create-dirs --output build/data/changepointdata.txt
+          https://raw.githubusercontent.com/stan-dev/example-models/2847a61097354785ceda9fba40c7f761d6664491/Bayesian_Cognitive_Modeling/ParameterEstimation/DataAnalysis/changepointdata.txt
       - run: python run.py lint
       - run: python run.py test

@@ -64,7 +64,7 @@ def build(paths: list[Path], folder: Path, address: str = "") -> int:
         for name in "site/site.css", "controls.js":
             shutil.copy(ROOT / "tools" / name, source / "static")
         (offered := Path(scratch, "downloads")).mkdir()
-        downloads.write_bundle(offered)
+        downloads.write_bundle(offered, [*notebooks.values()])
         shutil.copytree(ROOT / "notebooks" / "figures", source / "extra" / "notebooks" / "figures")
         for path, notebook in notebooks.items():
             pages.write(path, notebook, frames, source)

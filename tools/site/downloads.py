@@ -18,16 +18,20 @@ from tools import ROOT
 VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
 # What computes the answers is pinned. The packages that run the host's kernel are left alone.
 PINNED = r"(?m)^(?:arviz\S*|matplotlib|numba|numpy|nutpie|pandas|pymc|pytensor|scipy|xarray)==.*"
+DATA = r"\.\./data/([\w-]+\.\w+)(?=[\"'])"
 
 
-def write_bundle(folder: Path) -> None:
+def write_bundle(folder: Path, notebooks: list[NotebookNode]) -> None:
+    """Of the data, it holds only the files that a notebook's code names."""
+    code = [cell.source for each in notebooks for cell in each.cells if cell.cell_type == "code"]
+    data = [ROOT / "data" / name for name in {*re.findall(DATA, "\n".join(code))}]
     with TemporaryDirectory() as dist, zipfile.ZipFile(folder / "lecture.zip", "w") as bundle:
         build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", dist]
         subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
         for file in (
             *Path(dist).iterdir(),
             ROOT / "notebooks" / "checks.py",
-            *ROOT.glob("data/*.csv"),
+            *filter(Path.is_file, data),
         ):
             bundle.write(file, file.name)
         for file in ROOT.glob("notebooks/figures/*"):
@@ -45,7 +49,7 @@ def standalone(notebook: NotebookNode, address: str) -> NotebookNode:
 
     notebook = deepcopy(notebook)
     for cell in notebook.cells:
-        cell.source = re.sub(r"\.\./data/(?=[\w-]+\.csv)", f"lecture-{VERSION}/", cell.source)
+        cell.source = re.sub(DATA, rf"lecture-{VERSION}/\1", cell.source)
         if cell.cell_type == "markdown" and address:
             cell.source = re.sub(r"(?<=\]\()[\w./-]+\.\w+(#[^)]*)?(?=\))", on_the_site, cell.source)
         elif cell.cell_type == "markdown":
