@@ -174,7 +174,7 @@ def first_slide(request, folder):
 def test_a_large_picture_shrinks_to_fit(small, tmp_path, request, size):
     small(pasted(*size), new_markdown_cell("A caption.\n\nAnd another."))
     page = first_slide(request, tmp_path)
-    expect(page.get_by_text("And another.")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_text("And another.", exact=True)).to_be_in_viewport(ratio=1)
     assert page.get_by_alt_text("my picture").bounding_box()["height"] > 250
 
 

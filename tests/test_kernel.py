@@ -20,7 +20,7 @@ NO_FIT = r"plot\.densities|what_if|plot_log_likelihood"
 
 def serve(lesson, position, edits=None, values=None):
     edits = {f"{lesson.path.name}/{at}": source for at, source in (edits or {}).items()}
-    return lesson.queue.submit(lesson.serve, position, edits, values)
+    return lesson.request(position, edits, values)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -55,7 +55,9 @@ def test_after_an_edit_every_later_figure_of_each_plan_shows_it(name):
 
 @pytest.fixture
 def small(tmp_path):
-    (tmp_path / "slow.py").write_text("import time\nopen('began', 'w')\ntime.sleep(2)\nvalue = 42")
+    (tmp_path / "slow.py").write_text(
+        "import os, time\nopen('began', 'w')\ntime.sleep(2)\nvalue = 42"
+    )
     cells = [new_code_cell(source) for source in ("import slow", "x = slow.value", "print(x)")]
     with closing(Lesson(tmp_path / "mine.ipynb", new_notebook(cells=cells))) as lesson:
         yield lesson
@@ -79,7 +81,6 @@ def test_an_interrupt_during_the_hidden_imports(small, tmp_path, warming):
         time.sleep(0.02)
     small.interrupt()
     assert "Interrupted" in error(request)
-    small.interrupted = False
     assert works(small)
 
 
@@ -109,8 +110,22 @@ def test_a_cell_that_ignores_the_interrupt_is_killed(small, tmp_path):
         time.sleep(0.02)
     small.interrupt()
     assert "would not stop" in error(request)
-    small.interrupted = False
     assert works(small, {2: "print(x)"})
+
+
+def test_a_cell_that_swallows_the_interrupt_is_not_taken_as_done(small, tmp_path):
+    swallows = """x = 'a part'
+try:
+    if not slow.os.path.exists('once'):
+        open('once', 'w'), slow.time.sleep(60)
+    x = 42
+except KeyboardInterrupt:
+    pass"""
+    first = serve(small, 2, {1: swallows})
+    while not (tmp_path / "once").exists():
+        time.sleep(0.02)
+    small.interrupt()
+    assert works(small) and "Interrupted" in error(first)
 
 
 def test_a_mistake_in_an_earlier_cell_never_leaves_an_old_result_on_show(small):

@@ -42,10 +42,10 @@ WRONG = {
     "3.1": [("'yes'", "weight")],
     "3.2": [("(idata.posterior.lam[..., 3] < idata.posterior.lam[..., 4]).mean()", "precision")],
     "3.3": [(9.91, "lecture's answer"), (9.06, "too low"), (9.6, "too high")],
-    "3.4": [(1.27, "a precision"), (0.89, "average last"), (0.2, "scientist A"), (2.2, "too high")],
+    "3.4": [(1.33, "a precision"), (0.87, "average last"), (0.24, "scientist A"), (2.2, "too high")],
     "4.1": [(732, "counts from 1")],
     "4.2": [("(idata.posterior.tau < 733).mean()", "Off by one")],
-    "4.3": [(1.0, "earlier")],
+    "4.3": [(0.95, "earlier")],
     "4.4": [(30.0, "three levels")],
     "5.1": [(["small", "peaks", "large", "warm-up"], "rejections")],
 }
@@ -115,7 +115,7 @@ def test_solutions_pass_for_every_seed(lesson):
         ("np.log(rng.random()) <", "np.log(rng.random()) >", "impossible points"),
         ("rng.normal(current,", "rng.normal(start,", "another distribution"),
         ("    return recorded", "", "gives nothing back"),
-        ("current, width)", "current, 1)", "steps have an sd of 0.8"),
+        ("current, width)", "current, 1)", "steps have an sd of 0.7"),
         ("current, width)", "current, width**0.5)", "steps have an sd of 0.03"),
     ],
 )

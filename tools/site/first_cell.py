@@ -28,7 +28,7 @@ if ("lecture-utils", VERSION) not in (before := installed()):
     command = [sys.executable, "-m", "pip", "install", "--quiet", *wanted]
     pip = subprocess.run(command, capture_output=True, text=True)
     if pip.returncode:
-        raise SystemExit(f"The install failed. It needs Python 3.12 or later.\n{pip.stderr}")
+        raise RuntimeError(f"The install failed. It needs Python 3.12 or later.\n{pip.stderr}")
     importlib.invalidate_caches()
     if {name for name, _ in before - installed()} & set(sys.modules):
-        raise SystemExit("Installed. Now restart the kernel (or session), and run all cells again.")
+        raise RuntimeError("Installed. Now restart the kernel, and run all cells again.")

@@ -1,7 +1,7 @@
 """A notebook and its kernel, kept in step with the instructor's edits."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from threading import Thread, Timer
 from typing import Any
@@ -78,7 +78,12 @@ class Lesson:
         self.path, self.shown, self.ready = path, shown, 0
         self.queue = ThreadPoolExecutor(1)
         self.client = new_client()
-        self.serving = self.interrupted = False
+        self.interrupts = 0
+        self.serving: int | None = None  # how many interrupts there had been at the request
+
+    @property
+    def interrupted(self) -> bool:
+        return self.serving is not None and self.serving < self.interrupts
 
     def _start(self) -> None:
         """Start a kernel, unless there is a live one."""
@@ -95,13 +100,13 @@ class Lesson:
 
     def _run(self, position: int, news: dict) -> None:
         cell = self.shown.cells[position]
-        if self.serving and self.interrupted:
+        if self.interrupted:
             raise Stopped("Interrupted. Press R to go on.")
         done = self.client.run(cell.source, remember=True)
         cell.outputs = done.outputs
         news["cells"][self._address(position)] = code_html(cell, self._address(position))
         errors = [f"{out.ename}: {out.evalue}" for out in done.outputs if "ename" in out]
-        if self.serving and self.interrupted:  # pm.sample returns part of a run, with no error.
+        if self.interrupted:  # pm.sample returns part of a run, with no error.
             if re.search(r"(?m)^(import|from) ", cell.source):  # Half an import cannot be redone.
                 self._shut_down()
             raise Stopped("Interrupted. Press R to go on.")
@@ -127,18 +132,23 @@ class Lesson:
         self._start()
         self._catch_up(min(self.ready + 1, end), {"cells": {}})
 
-    def serve(self, position: int, edits: dict[str, str], values: dict | None = None) -> dict:
+    def request(self, position: int, edits: dict[str, str], values: dict | None) -> Future[dict]:
         """Run a cell, or redraw it for its sliders' `values`, after any that are out of date."""
+        return self.queue.submit(self._serve, position, edits, values, self.interrupts)
+
+    def _serve(self, position: int, edits: dict, values: dict | None, interrupts: int) -> dict:
         for at, cell in enumerate(self.shown.cells):
             if edits.get(self._address(at), cell.source) != cell.source:
                 cell.source, self.ready = edits[self._address(at)], min(self.ready, at)
-        address, self.serving = self._address(position), True
+        address, self.serving = self._address(position), interrupts
         news: dict = {"cells": {}, "outputs": {}}
         try:
             self._start()
+            reached = self.ready  # A cell that runs again unchanged outdates nothing.
             if values is None:
                 self.ready = min(self.ready, position)
             self._catch_up(position + 1, news)
+            self.ready = max(self.ready, reached)
             if values is not None:
                 drawn = self.client.run(f"display(_panel_{position}.draw(**{values!r}))", False)
                 news["cells"].pop(address, None)  # That would put the sliders back.
@@ -147,17 +157,17 @@ class Lesson:
             earlier = "An earlier cell stopped. " * (self.ready < position)
             news["outputs"][address], news["failed"] = error_html(f"{earlier}{cause}"), True
         finally:
-            self.serving = False
+            self.serving = None
         return news
 
     def interrupt(self) -> None:
         """Stop the request. If it is still waiting, the warm-up ahead of it is left to finish."""
-        self.interrupted = True
-        if self.serving:
+        self.interrupts += 1
+        if self.interrupted:
             self.client.stop()
 
     def close(self) -> None:
-        self.serving = True
-        self.interrupt()
+        self.interrupts += 1
+        self.client.stop()
         self.queue.shutdown(cancel_futures=True)
         self._shut_down()

@@ -42,9 +42,8 @@ class Deck(JupyterHandler):
             await asyncio.to_thread(lesson.interrupt)
             self.finish({})
             return
-        lesson.interrupted = False
-        work = lesson.serve, int(position), request["edits"], request.get("values")
-        self.finish(await asyncio.wrap_future(lesson.queue.submit(*work)))
+        work = lesson.request(int(position), request["edits"], request.get("values"))
+        self.finish(await asyncio.wrap_future(work))
 
 
 def warm_up(lessons: list[Lesson], plan: int | None) -> None:
