@@ -32,3 +32,30 @@ def run(section, *arguments, **keywords):
 
 def fit(section, *arguments, **keywords):
     return run(section, *arguments, **keywords).my_idata
+
+
+def stop(read, source, **keywords):
+    """The cause and the message of whatever stops an answer, or None."""
+    try:
+        mine = read(source, **keywords)
+    except lu.DataError as error:
+        return error.cause, str(error)
+    if mine.doubt:
+        attrs = mine.fit(None).attrs
+        return attrs["cause"], attrs["verdict"]
+    return None
+
+
+def ways_on(message):
+    """Each set of keywords that a message offers, as a student would type it."""
+    return [eval(f"dict({typed})") for typed in re.findall(r"call of lu\.own: (.*)", message)]
+
+
+def follow(read, source, **keywords):
+    """Take the first way on at every stop. Returns the checked data, and the causes met."""
+    causes = []
+    while found := stop(read, source, **keywords):
+        causes.append(found[0])
+        assert ways_on(found[1]) and len(causes) < 5, found[1]
+        keywords |= ways_on(found[1])[0]
+    return read(source, **keywords), causes

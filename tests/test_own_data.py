@@ -1,80 +1,43 @@
 """The "Your own data" sections of notebook 07, run as a student runs them."""
 
-import json
-import re
 from pathlib import Path
 
-import arviz as az
 import numpy as np
 import pandas as pd
 import pymc as pm
 import pytest
 import xarray as xr
-from helpers import LIMIT, assert_mean
-from scipy.signal import lfilter
+from helpers import assert_mean
 from scipy.stats import median_abs_deviation
 from sections import SECTIONS, fit, notebook
 
 import lecture_utils as lu
-from lecture_utils.own import changes
-from tools import coverage
 
-ERROR_SD = np.array([0.03, 5.0])
-DATA = {"scientists": lu.load_scientists, "changepoint": lu.load_series}
 CASES = Path(__file__).with_name("cases")
-CAUSES = {
-    "years-as-names.csv": "Row 1 .* may be names or data",
-    "thousands-points.csv": "'2.448', whose mark could be for decimals or for thousands",
-    "missing-code-pairs.csv": "'-99.0', which looks like a code for missing",
-    "missing-code-series.csv": "'-999.99', which looks like a code for missing",
-    "comment-above-columns.txt": "no line names all the columns",
-    "one-wild-pair.csv": "r rests on row 27 alone",
-    "curve.csv": "follow a curve",
-    "trend.csv": "steady trend fits better",
-    "wandering.csv": "Each reading follows the last",
-    "wild-last-reading.csv": "rests on row 61 alone",
-    "pulse.csv": "more than one change",
-    "rival-changes.csv": "more than one change",
-}
 
 
-def errors(name, error_sd):
-    return {"error_sd": error_sd} if name == "error" else {}
+def errors(section, error_sd):
+    return {"error_sd": error_sd} if section == "error" else {}
 
 
-@pytest.mark.parametrize(
-    "case", json.loads((CASES / "cases.json").read_bytes()), ids=lambda case: case["file"]
-)
-def test_files_that_go_wrong(case):
-    try:
-        idata = fit([*SECTIONS][case["notebook"] - 1], CASES / case["file"], case["columns"])
-        message = idata.attrs["verdict"]
-    except lu.DataError as error:
-        message = str(error)
-    if "cause" in case and case["file"] in CAUSES:
-        assert re.search(CAUSES[case["file"]], message)
-        return
-    assert message.startswith("Trustworthy")
-    for name, (value, allowed) in case["answer"].items():
-        means = idata.posterior[name.partition("[")[0]].mean(["chain", "draw"]).to_numpy()
-        assert means[int(name[-2]) if "[" in name else ()] == pytest.approx(value, abs=allowed)
-
-
-@pytest.mark.parametrize("name", SECTIONS)
-def test_units_and_origin_do_not_matter(name):
-    data = DATA.get(name, lu.load_pairs)().to_numpy()
-    base = fit(name, data, **errors(name, ERROR_SD)).posterior
+@pytest.mark.parametrize("section", SECTIONS)
+def test_units_and_origin_do_not_matter(section):
+    load = {"scientists": lu.load_scientists, "changepoint": lu.load_series}
+    data, error_sd = load.get(section, lu.load_pairs)().to_numpy(), np.array([0.03, 5])
+    read = {"scientists": lu.own.readings, "changepoint": lu.own.series}.get(section, lu.own.pairs)
+    base = read(data, **errors(section, error_sd))
     for scale, shift in (1e-6, 0), (1e6, 0), (1, 1e6), (1e3, -1e6):
-        idata = fit(name, data * scale + shift, **errors(name, ERROR_SD * scale))
-        assert idata.attrs["verdict"].startswith("Trustworthy")
-        back = {"mu": (idata.posterior["mu"] - shift) / scale}
-        for variable, power in ("r", 0), ("tau", 0), ("sigma", 1), ("lam", -2):
-            if variable in base:
-                back[variable] = idata.posterior[variable] / scale**power
-        for variable, draws in back.items():
-            error = np.hypot(az.mcse(draws), az.mcse(base[variable]))
-            gap = (draws.mean(["chain", "draw"]) - base[variable].mean(["chain", "draw"])) / error
-            assert abs(gap).max() < LIMIT, (variable, scale, shift)
+        mine = read(data * scale + shift, **errors(section, error_sd * scale))
+        assert not mine.doubt and np.allclose(mine.scaled, base.scaled)
+    posterior = fit(section, data * scale + shift, **errors(section, error_sd * scale)).posterior
+    known, spread = base.exact.mean, base.spread * scale
+    in_units = {"mu": base.centre * scale + shift + spread * known["mu"]}
+    for name, power in ("r", 0), ("tau", 0), ("sigma", 1), ("lam", -2):
+        if name in known:
+            in_units[name] = known[name] * spread**power
+    for name, means in in_units.items():
+        draws = np.atleast_3d(posterior[name])
+        assert_mean(draws[..., -1], means[-1])
 
 
 def test_nile(public, tmp_path):
@@ -90,12 +53,6 @@ def test_nile(public, tmp_path):
     assert saved.observed_data["time"][0] == "1871"
 
 
-def test_penguins(public):
-    idata = fit("correlation", public("penguins.csv"), ["flipper_length_mm", "body_mass_g"])
-    assert idata.observed_data.sizes["row"] == 342
-    assert_mean(idata.posterior["r"], 0.869, 0.0005)
-
-
 @pytest.mark.parametrize(
     ("file", "column", "centre"), [("morley.csv", "Speed", 850), ("newcomb.csv", "dat", 27.3)]
 )
@@ -106,19 +63,17 @@ def test_speed_of_light(public, file, column, centre):
     assert mu.std() > median_abs_deviation(readings, scale="normal") / np.sqrt(len(readings))
 
 
-def test_response_times_in_milliseconds():
-    found = lu.own.pairs(lu.load_pairs() * [1000, 1]).exact
-    assert found.interval == pytest.approx([-0.92, -0.28], abs=0.01)
-
-
-@pytest.mark.parametrize("with_years", [False, True])
-def test_a_gap_does_not_shift_the_change(with_years):
+def test_a_gap_does_not_shift_the_change():
     values = np.random.default_rng(0).normal(np.repeat([0, 9], [30, 20]))
     values[[0, 4, 5, 17, 40]] = np.nan
-    frame = pd.DataFrame({"year": range(1901, 1951), "flow": values})
-    idata = fit("changepoint", frame, ["year", "flow"] if with_years else ["flow"])
+    idata = fit("changepoint", pd.DataFrame({"year": range(1901, 1951), "flow": values}))
     assert_mean(idata.posterior["tau"], 30.5)
-    assert idata.attrs["last_before_change"] == ("1930" if with_years else "30")
+    assert idata.attrs["last_before_change"] == "1930"
+
+
+def test_a_year_and_a_month_date_the_change_together():
+    idata = fit("changepoint", CASES / "year-and-month.csv")
+    assert idata.attrs["last_before_change"] == "2022 Aug"
 
 
 @pytest.mark.parametrize("first", [50, 85])
@@ -129,89 +84,70 @@ def test_a_jump_that_dwarfs_the_noise(first):
     assert abs(posterior["sigma"].mean() - 1) < 3 * posterior["sigma"].std()
 
 
-@pytest.mark.parametrize("jump", [5, 30, 1e3, 1e6])
-def test_a_large_jump_is_answered_but_hides_no_second_one(jump):
-    values = np.random.default_rng(1).normal(np.repeat([0, jump], [40, 60]))
-    assert not lu.own.series(values).doubt
-    assert "more than one change" in lu.own.series(values + 4 * (np.arange(100) > 70)).doubt
+def test_a_step_in_smooth_noise_is_dated_with_a_caution(capsys):
+    idata = fit("changepoint", CASES / "obvious-step-smooth-sensor.csv")
+    assert_mean(idata.posterior["tau"], 350.5)
+    assert "autocorrelation" in idata.attrs["cautions"]
+    assert idata.attrs["cautions"] in capsys.readouterr().out
 
 
-def test_a_clear_step_in_wandering_noise_is_named():
-    noise = lfilter([1], [1, -0.8], np.random.default_rng(0).normal(size=100))
-    assert (
-        "step, but each reading also follows"
-        in lu.own.series(noise + 30 * (np.arange(100) > 40)).doubt
-    )
+def test_a_wild_reading_wrecks_nothing_and_goes_by_the_files_own_row(capsys):
+    posterior = fit("scientists", [10.1, np.nan, 9.9, 1e9, 10.0, 10.2, 9.8]).posterior
+    assert abs(posterior["mu"].mean() - 10) < posterior["mu"].std() < 0.3
+    assert posterior["lam"].mean(["chain", "draw"]).idxmin() == 4
+    assert capsys.readouterr().out.splitlines()[-1].split()[:2] == ["4", "1000000000"]
 
 
-def test_a_step_without_noise_is_answered():
-    assert fit("changepoint", np.repeat([3.0, 7.0], 10)).attrs["last_before_change"] == "10"
+def test_no_change_gives_its_probability_and_no_time_unless_fitted_anyway(capsys):
+    values = np.random.default_rng(0).normal(size=300)
+    idata = fit("changepoint", values)
+    assert "posterior" not in idata.children and idata.attrs["cause"] == "no change"
+    assert idata.attrs["probability_of_change"] == lu.exact.probability_of_change(values) < 0.5
+    assert "anyway=True" in capsys.readouterr().out
+    idata = fit("changepoint", values, anyway=True)
+    assert "tau" in idata.posterior and "probability of a change" in idata.attrs["cautions"]
 
 
-def test_one_wild_reading_does_not_wreck_the_rest():
-    mu = fit("scientists", [9.8, 10.1, 9.9, 10.0, 10.2, 1e9]).posterior["mu"]
-    assert abs(mu.mean() - 10) < mu.std() < 0.3
-
-
-def test_no_change_gives_its_probability_and_no_time(capsys):
-    idata = fit("changepoint", np.random.default_rng(0).normal(size=300))
-    assert "posterior" not in idata.children
-    assert idata.attrs["probability_of_change"] < 0.5
-    assert "probability of any change" in capsys.readouterr().out
-
-
-def test_an_error_as_large_as_the_spread_gives_no_number():
-    idata = fit("error", lu.load_pairs(), error_sd=[0.03, 10])
-    assert "posterior" not in idata.children
-    assert "as large as its spread" in idata.attrs["verdict"]
-
-
-def test_errors_too_large_for_the_correlation_are_named():
-    values = np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.9], [0.9, 1]], 300)
-    assert "too large for the observed correlation" in lu.own.pairs(values, None, [0, 0.7]).doubt
-    assert not lu.own.pairs(values, None, [0.2, 0.2]).doubt
-
-
-def test_ties_with_nothing_near_them_give_no_number():
-    assert "Nothing shows how precise" in lu.own.readings([5] * 8 + [500]).doubt
-
-
-def test_trust_goes_by_the_files_own_rows(capsys):
-    lam = fit("scientists", [10.1, np.nan, 9.9, 55.0, 10.0, 10.2]).posterior["lam"]
-    assert lam.mean(["chain", "draw"]).idxmin() == 4
-    assert capsys.readouterr().out.splitlines()[-1].split()[:2] == ["4", "55"]
-
-
-def test_a_changed_model_is_not_failed_against_the_exact_posterior():
+def test_a_changed_model_is_reported_and_an_added_variable_is_remarked(capsys):
     def sample_scaled(scaled):
-        model = notebook().pairs_model(scaled, [0, 0])
-        with model:
+        with notebook().pairs_model(scaled, [0, 0]) as model:
             pm.Potential("sure", -1000 * (model["r"] + 0.95) ** 2)
+            pm.Deterministic("slope", model["r"] * model["sigma"][1] / model["sigma"][0])
         return lu.sample(model, "nuts", 0)
 
-    idata = lu.own.pairs(lu.load_pairs()).fit(sample_scaled)
-    assert idata.attrs["verdict"].startswith("Trustworthy") and idata.posterior["r"].mean() < -0.9
+    mine = lu.own.pairs(lu.load_pairs())
+    mine.show(idata := mine.fit(sample_scaled))
+    assert idata.attrs["trustworthy"] and idata.posterior["r"].mean() < -0.9
+    assert "slope are still in standardised units" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("name", SECTIONS)
-def test_many_rows_give_the_exact_answer(name):
+def test_chains_that_cannot_be_trusted_give_no_numbers(capsys):
+    mine = lu.own.readings(lu.load_scientists())
+    apart = np.random.default_rng(0).normal(np.arange(4)[:, None], size=(4, 500))
+    draws = xr.Dataset({"mu": (("chain", "draw"), apart)})
+    mine.show(mine.fit(lambda scaled: xr.DataTree.from_dict({"posterior": draws})))
+    printed = capsys.readouterr().out
+    assert "NOT trustworthy" in printed and "95%" not in printed
+
+
+@pytest.mark.parametrize("section", ["error", "scientists", "changepoint"])
+def test_many_rows_give_the_exact_answer(section):
     rng, n = np.random.default_rng(0), 50_000
-    data = {
-        "scientists": rng.standard_t(2, n),
-        "changepoint": rng.normal(0.1 * (np.arange(n) > 0.6 * n)),
-    }.get(name, rng.multivariate_normal([0, 0], [[1, 0.6], [0.6, 1]], n))
-    idata = fit(name, data, **errors(name, [0.2, 0.2]))
-    assert idata.attrs["verdict"].startswith("Trustworthy")
-    if name == "scientists":
+    if section == "scientists":
+        data = rng.standard_t(2, n)
         exact = lu.exact.scientists(data, 0.5, median_abs_deviation(data, scale="normal") ** 2)
-    elif name == "changepoint":
+    elif section == "changepoint":
+        data = rng.normal(0.1 * (np.arange(n) > 0.6 * n))
         exact = lu.exact.changepoint(data)
     else:
-        exact = lu.exact.correlation(data, [0.2 * (name == "error")] * 2)
+        data = rng.multivariate_normal([0, 0], [[1, 0.6], [0.6, 1]], n)
+        exact = lu.exact.correlation(data, [0.2, 0.2])
+    idata = fit(section, data, **errors(section, [0.2, 0.2]))
+    assert idata.attrs["trustworthy"]
     assert_mean(idata.posterior[exact.name], exact.mean[exact.name])
 
 
-def test_a_model_that_can_tell_the_difference_gets_all_the_rows():
+def test_only_a_model_that_can_tell_the_difference_gets_all_the_rows():
     def robust(rows):
         with pm.Model() as model:
             pm.StudentT("x", nu=3, mu=pm.Normal("mu", shape=2), observed=rows)
@@ -219,6 +155,7 @@ def test_a_model_that_can_tell_the_difference_gets_all_the_rows():
 
     mine = lu.own.pairs(np.random.default_rng(0).normal(size=(2000, 2)))
     assert tuple(mine.model(robust)["x"].shape.eval()) == (2000, 2)
+    assert mine.model(lambda rows: notebook().pairs_model(rows, [0, 0]))["x1"].size.eval() == 4
 
 
 def test_names_stay_text(monkeypatch):
@@ -228,45 +165,6 @@ def test_names_stay_text(monkeypatch):
     fit("correlation", frame)
     assert all(picture.png() for picture in shown)
     labels = shown[0].ax.xaxis.label, shown[0].ax.yaxis.label
-    assert [(each.get_text(), each.get_parse_math()) for each in labels] == [
-        (n, False) for n in names
-    ]
+    assert [each.get_text() for each in labels] == names
+    assert not any(each.get_parse_math() for each in labels)
     assert all(name in repr(lu.own.pairs(frame)) for name in names)
-
-
-@pytest.mark.parametrize("case", [case for case in coverage.CASES if case.startswith("scientists")])
-def test_coverage(case):
-    assert coverage.simulate(case, 24, 200)[0] >= 0.9
-
-
-@pytest.mark.parametrize(
-    ("case", "least", "most"),
-    [
-        ("correlation", 0.97, 1),
-        ("changepoint, jump of 3 sds", 0.95, 1),
-        ("no jump, a trend of 6 sds", 0, 0.05),
-        ("no jump, level and then a rise of 6 sds", 0, 0.05),
-        ("no jump, autocorrelation 0.7", 0, 0.05),
-    ],
-)
-def test_ordinary_data_are_answered_and_false_changes_are_not(case, least, most):
-    assert least <= coverage.simulate(case, 24, 200)[1] <= most
-
-
-@pytest.mark.parametrize("rho", [0, 0.6])
-def test_the_ramps_closed_form_matches_least_squares(rho):
-    n, t = 41, np.arange(41)
-    whiten = np.eye(n) - rho * np.eye(n, k=-1)
-    whiten[0, 0] = np.sqrt(1 - rho**2)
-    unit = whiten.sum(axis=1) / np.linalg.norm(whiten.sum(axis=1))
-    centre = np.eye(n) - np.outer(unit, unit)
-    y, steps = centre @ np.random.default_rng(0).normal(size=n), whiten @ np.tri(n)[:, 1:]
-    found = changes._ramps(y @ steps, unit @ steps, (1 - rho) ** 2 * t[-2::-1], rho)
-    for place, ramp in (0, t), (1, t.clip(0, 38)), (-1, t.clip(32, 40)):
-        shape = centre @ whiten @ ramp
-        assert found[place] == pytest.approx((shape @ y) ** 2 / (shape @ shape))
-
-
-def test_a_running_total_is_not_blamed_on_its_first_row():
-    doubt = lu.own.series(np.random.default_rng(0).poisson(100, 80).cumsum()).doubt
-    assert doubt and "Wild" not in doubt

@@ -14,7 +14,8 @@ from lecture_utils import DataError, exact, own
 
 SIZES = (7, 24, 66)
 REPEATS = 500
-type Trial = bool | None  # whether the 95% interval held the truth, or None for no answer
+# Whether the 95% interval held the truth, and whether it came with no caution; None for no answer.
+type Trial = tuple[bool, bool] | None
 
 
 def holds(posterior: exact.Exact, truth: float) -> bool:
@@ -25,18 +26,19 @@ def pairs(rng: np.random.Generator, n: int, error_sd: float) -> Trial:
     r = rng.uniform(-0.95, 0.95)
     values = rng.normal(rng.multivariate_normal([0, 0], [[1, r], [r, 1]], n), error_sd)
     mine = own.pairs(values, None, [error_sd] * 2)
-    return None if mine.doubt else holds(mine.exact, r)
+    return None if mine.doubt else (holds(mine.exact, r), not mine.doubts)
 
 
 def readings(rng: np.random.Generator, n: int, decades: float = 0, rounded: bool = False) -> Trial:
     mu = rng.random()
     values = rng.normal(mu, 10 ** rng.uniform(-decades / 2, decades / 2, n))
     mine = own.readings(values.round() if rounded else values)
-    return None if mine.doubt else holds(mine.exact, (mu - mine.centre[0]) / mine.spread[0])
+    truth = (mu - mine.centre[0]) / mine.spread[0]
+    return None if mine.doubt else (holds(mine.exact, truth), not mine.doubts)
 
 
 def lectures_prior(rng: np.random.Generator, n: int) -> Trial:
-    return holds(exact.scientists(rng.normal(size=n)), 0)
+    return holds(exact.scientists(rng.normal(size=n)), 0), True
 
 
 def series(
@@ -57,7 +59,7 @@ def series(
     if mine.doubt:
         return None
     low, high = mine.exact.quantile(mine.tails)
-    return bool(np.floor(low) <= tau <= np.ceil(high))
+    return bool(np.floor(low) <= tau <= np.ceil(high)), not mine.doubts
 
 
 CASES: dict[str, Callable[..., Trial]] = {
@@ -78,23 +80,25 @@ CASES: dict[str, Callable[..., Trial]] = {
 }
 
 
-def simulate(case: str, n: int, repeats: int = REPEATS) -> tuple[float, float]:
-    """The share of the intervals that hold the truth, and of the data sets that get one."""
+def simulate(case: str, n: int, repeats: int = REPEATS) -> tuple[float, float, float]:
+    """The shares of intervals that hold the truth, of answers, and of answers with no caution."""
     rng, trials = np.random.default_rng(n), []
     for _ in range(repeats):
         try:
             trials.append(CASES[case](rng, n))
         except DataError:  # rounding can make every reading equal
             trials.append(None)
-    held = [trial for trial in trials if trial is not None]
-    return sum(held) / max(len(held), 1), len(held) / repeats
+    answers = [trial for trial in trials if trial is not None]
+    held, plain = np.reshape(answers, (-1, 2)).sum(axis=0)
+    return held / max(len(answers), 1), len(answers) / repeats, plain / repeats
 
 
 def row(case: str) -> str:
     cells = []
-    for held, answered in (simulate(case, n) for n in SIZES):
+    for held, answered, plain in (simulate(case, n) for n in SIZES):
+        shares = f"{answered:.1%}; {plain:.1%}" if "jump" in case else f"{answered:.1%}"
         alone = "no jump" in case or not answered
-        cells.append(f"({answered:.1%})" if alone else f"{held:.1%} ({answered:.1%})")
+        cells.append(f"({shares})" if alone else f"{held:.1%} ({shares})")
     return f"| {case} | {' | '.join(cells)} |"
 
 

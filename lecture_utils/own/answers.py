@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,9 +14,11 @@ from IPython.display import display
 
 from lecture_utils import exact, plot
 from lecture_utils.diagnostics import scalars, verdict
+from lecture_utils.own.causes import Doubt, advice
 from lecture_utils.own.large import FEW, condensed, stand_ins
 
 SHAPE, RATE = 0.5, 1.0  # the prior on each scaled precision; docs/own-data.md gives its coverage
+POWERS = {"r": 0, "tau": 0, "when": 0, "mu": 1, "sigma": 1, "lam": -2}  # of the data's units
 LABEL = "exact, for the\nunedited model"
 
 
@@ -26,13 +28,19 @@ def _short(name: object, width: int = 28) -> str:
 
 @dataclass(repr=False)
 class OwnData:
-    """Checked data, indexed by row. `doubt`, if any, says why it cannot answer the question."""
+    """Checked data, indexed by row. With `anyway`, no doubt stops the fit."""
 
     frame: pd.DataFrame
     notes: list[str]
+    doubts: list[Doubt]
+    anyway: bool
     centre: np.ndarray
     spread: np.ndarray
-    doubt: str = field(default="", kw_only=True)
+
+    @property
+    def doubt(self) -> Doubt | None:
+        """The reason to give no answer, if there is one."""
+        return next((each for each in self.doubts if each.stops and not self.anyway), None)
 
     @cached_property
     def scaled(self) -> np.ndarray:
@@ -47,29 +55,45 @@ class OwnData:
 
         Where the data cannot answer, the result has a verdict and no posterior.
         """
-        if self.doubt:
-            idata = xr.DataTree(xr.Dataset(attrs={"verdict": f"NO ANSWER. {self.doubt}"}))
-            print(idata.attrs["verdict"])
-        else:
-            idata = sample_scaled(self.scaled).drop_nodes("constant_data", errors="ignore")
-            idata.attrs["verdict"] = idata.attrs.get("verdict") or str(verdict(idata))
-            idata["posterior"] = self._in_units(idata.posterior.to_dataset())
+        idata = self._decline(self.doubt) if self.doubt else self._sample(sample_scaled)
         idata["observed_data"] = xr.Dataset(
             {"values": (("row", "column"), self.frame.to_numpy())},
             {"row": self.frame.index.to_numpy(), "column": list(self.frame.columns)},
         )
         return idata
 
+    def _decline(self, doubt: Doubt) -> xr.DataTree:
+        lines = f"NO ANSWER. {doubt.text}", doubt.way_on, advice("To fit anyway", anyway=True)
+        text = "\n".join(filter(None, lines))
+        print(text)
+        attrs = {"verdict": text, "trustworthy": 0, "cause": doubt.cause, "cautions": ""}
+        return xr.DataTree(xr.Dataset(attrs=attrs))
+
+    def _sample(self, sample_scaled: Callable[[np.ndarray], xr.DataTree]) -> xr.DataTree:
+        idata = sample_scaled(self.scaled).drop_nodes("constant_data", errors="ignore")
+        health = verdict(idata)  # It also covers what was drawn after the fit.
+        idata.attrs |= {"verdict": str(health), "trustworthy": int(health.trustworthy)}
+        idata["posterior"] = self._in_units(idata.posterior.to_dataset())
+        cautions = [doubt.text for doubt in self.doubts]
+        if added := [name for name in idata.posterior.data_vars if name not in POWERS]:
+            cautions.append(f"The draws of {', '.join(added)} are still in standardised units.")
+        idata.attrs["cautions"] = "\n".join(f"CAUTION. {text}" for text in cautions)
+        return idata
+
     def _in_units(self, posterior: xr.Dataset) -> xr.Dataset:
         centre, spread = self.centre.squeeze(), self.spread.squeeze()
-        for name, power in ("mu", 1), ("sigma", 1), ("lam", -2):
-            if name in posterior:
-                posterior[name] = posterior[name] * spread**power + centre * (name == "mu")
+        for name, power in POWERS.items():
+            if power and name in posterior:
+                posterior[name] = posterior[name] * spread**power
+        if "mu" in posterior:
+            posterior["mu"] = posterior["mu"] + centre
         return posterior
 
     def show(self, idata: xr.DataTree) -> None:
         """The answer in numbers and figures; or, if there is none to trust, the data alone."""
-        trusted = "posterior" in idata and verdict(idata).trustworthy
+        trusted = idata.attrs["trustworthy"]
+        if "posterior" in idata and not trusted:
+            print(f"There are no numbers to report, because the fit is {idata.attrs['verdict']}")
         display(self._data(idata if trusted else None))
         if not trusted:
             return
@@ -81,6 +105,8 @@ class OwnData:
                 for value in (draws.mean(), *np.quantile(draws, [0.025, 0.975]))
             )
             print(f"{name}: {mean}, 95% in [{low}, {high}]")
+        if idata.attrs["cautions"]:
+            print(idata.attrs["cautions"])
         self._answer(idata)
 
     def _data(self, idata: xr.DataTree | None) -> plot.Picture:
@@ -214,15 +240,14 @@ class Series(OwnData):
         if not self.doubt:
             tau = idata.posterior["tau"].to_numpy().ravel()
             low, high = np.quantile(tau, self.tails)
-            last = self.positions[
-                self.positions <= max(np.bincount(tau.astype(int)).argmax(), self.positions[0])
-            ][-1]
+            counts = self.positions.searchsorted(tau, side="right")  # of readings before the change
+            last = self.positions[np.bincount(counts.clip(1)).argmax() - 1]
             idata.attrs["last_before_change"] = self._label(last)
             idata.attrs["change_between"] = [self._label(low), self._label(high + 1)]
         return idata
 
     def _preview(self) -> pd.DataFrame:
-        return pd.concat([self.times[self.frame.index], self.frame], axis=1)
+        return self.frame.set_axis(self.times[self.frame.index])
 
     def _data(self, idata: xr.DataTree | None) -> plot.Picture:
         values, step = self.frame.iloc[:, 0].set_axis(self.positions), None
@@ -233,7 +258,7 @@ class Series(OwnData):
 
     def _answer(self, idata: xr.DataTree) -> None:
         name, (low, high) = self.times.name, idata.attrs["change_between"]
-        print(f"Against a trend or no change, the probability of a step is {self.probability:.3f}.")
+        print(f"Against no change, the probability of a step is {self.probability:.3f}.")
         print(f"Most probably the last {name} before it is {idata.attrs['last_before_change']}.")
         print(f"The 95% interval runs from {low} to {high}.")
         if self.tails[0] < 0.025:

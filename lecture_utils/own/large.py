@@ -6,6 +6,7 @@ import numpy as np
 import pymc as pm
 
 FEW = 500  # rows that need no help
+BINS = 50  # to each unit of a scaled reading near the centre; they widen further out
 
 
 def stand_ins(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -13,18 +14,16 @@ def stand_ins(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if x.ndim == 2:
         arms = np.sqrt(2) * np.linalg.cholesky(np.cov(x.T, bias=True)).T
         return x.mean(axis=0) + np.vstack([arms, -arms]), np.full(4, len(x) / 4)
-    _, bins, counts = np.unique(
-        np.round(50 * np.arcsinh(x)), return_inverse=True, return_counts=True
-    )
+    places = np.round(BINS * np.arcsinh(x))
+    _, bins, counts = np.unique(places, return_inverse=True, return_counts=True)
     return np.bincount(bins, x) / counts, 1.0 * counts
 
 
 def _weighted(build: Callable[[np.ndarray], pm.Model], x: np.ndarray) -> pm.Model:
     rows, counts = stand_ins(x)
     with build(rows) as model:
-        repeats = pm.Data("repeats", counts - 1)
         for var in model.observed_RVs:
-            pm.Potential(f"more {var.name}", (repeats * pm.logp(var, var).T).sum())
+            pm.Potential(f"more {var.name}", ((counts - 1) * pm.logp(var, var).T).sum())
     return model
 
 

@@ -1,4 +1,4 @@
-"""Find the table in a source: its header, its columns, and the rows that hold data."""
+"""Find the table in a source: its sheet, its header, and the cells under each name."""
 
 import unicodedata
 from dataclasses import dataclass, field
@@ -9,14 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lecture_utils.own import cells, files, summaries
-from lecture_utils.own.files import HEAD, DataError
+from lecture_utils.own import cells, files
+from lecture_utils.own.causes import DataError, Options, advice, name_rows
+from lecture_utils.own.files import Grid
 
-REMARK = r"#|(#[ #]|#\w[a-z]|//|% |(?i:sources?|notes?) ?:).*"
-
-
-def _key(name: object) -> str:
-    return unicodedata.normalize("NFKC", " ".join(str(name).split())).lstrip("# ").casefold()
+HEAD = 200  # The layout is worked out from this many rows.
+COMMENT = r"#|(#[ #]+|//|% )\D.*"
 
 
 @dataclass
@@ -28,196 +26,178 @@ class Table:
     delimiter: str = ""
     left_out: dict[str, list[int]] = field(default_factory=dict)
 
-    def find(self, name: object) -> str:
-        """The column of this name, whatever its case and spacing."""
-        names = list(self.cells.columns)
-        found = [each for each in names if each == name]
-        found = found or [each for each in names if _key(each) == _key(name)]
-        if len(found) > 1:
-            raise DataError(f"{self.source} has {len(found)} columns named {name!r}. Rename one.")
-        if not found:
-            raise DataError(f"{self.source} has no column {name!r}. {self.choices}")
-        return found[0]
-
     @cached_property
     def head(self) -> pd.DataFrame:
-        """The first rows that look like data, as text."""
-        head = self.cells.head(HEAD).apply(cells.tidy)
-        numerals = head.apply(cells.is_numeral).sum(axis=1)
-        return head[numerals >= max(numerals.median(), 1)]
+        """The first rows that hold a number, as text."""
+        head = _head(self.cells)
+        return head[head.apply(cells.is_numeral).any(axis=1)]
 
-    @property
-    def choices(self) -> str:
-        numeric = list(self.cells.columns[_numeric(self.head)])
-        others = [name for name in self.cells.columns if name not in numeric]
-        return f"These hold numbers: {numeric}." + f" The others are {others}." * bool(others)
-
-    def leave_out(self, rows: pd.Index, reason: str) -> None:
-        self.left_out.setdefault(reason, []).extend(rows)
-        self.cells = self.cells.drop(rows) if len(rows) else self.cells
-
-    def numbers(self, names: list[str]) -> pd.DataFrame:
-        """These columns, with NaN for gaps. Rows that are not data are left out of the table."""
-        chosen = self.cells[names]
-        errors = chosen.select_dtypes("str").apply(lambda text: text.str.match(r"#[A-Z]{3}"))
-        data = chosen.apply(cells.is_numeral).any(axis=1) | errors.any(axis=1)
-        if not data.any():
-            raise DataError(f"There are no numbers under {names}. {self.choices}")
-        # A row without numbers is a gap or a fault if its first cell is shaped like the data's.
-        first, rest = self.cells.iloc[:, 0], chosen[~data]
-        shapes = _shape(first[~data])
-        usual = shapes.isin(_shape(first[data].iloc[:: 1 + len(data) // 2000]))
-        missing = np.all([cells.is_missing(column) for _, column in rest.items()], axis=0)
-        gap = missing & (usual | (first.name in names))
-        above, below = ~data.cummax()[~data], ~data[::-1].cummax()[::-1][~data]
-        fault = (usual & shapes.str.contains("0")) | (
-            above & shapes.str.fullmatch(r"a? ?\W*0.*") & (first.name in names)
-        )
-        self.leave_out(rest.index[~gap & (missing | ((above | below) & ~fault))], "text")
-        mark = cells.decimal_mark(self.head.stack()) or (";" if self.delimiter == ";" else "")
-        frame = pd.DataFrame({name: cells.numbers(self.cells[name], mark) for name in names})
-        labels = self.cells.drop(columns=names).select_dtypes("str")
-        filled = frame.dropna(how="all")
-        self.leave_out(summaries.find(filled, labels.loc[filled.index]), "a total or summary")
-        return frame.loc[self.cells.index].rename_axis("row")
+    def leave_out(self, rows: Any, reason: str) -> None:
+        if len(rows):
+            self.left_out.setdefault(reason, []).extend(rows)
+            self.cells = self.cells.drop(rows)
 
 
-def _shape(column: pd.Series) -> pd.Series:
-    text = cells.tidy(column).str.replace(r"[^\W\d]+( [^\W\d]+)*", "a", regex=True)
-    return text.str.replace(r"-?\d+([.,]\d+)?", "0", regex=True)
+def key(name: object) -> str:
+    """A name, whatever its case and spacing."""
+    return unicodedata.normalize("NFKC", " ".join(str(name).split())).lstrip("# ").casefold()
 
 
-def _numeric(head: pd.DataFrame) -> np.ndarray:
-    """Which columns are mostly numbers, going by the rows that hold any."""
-    numerals = head.apply(cells.is_numeral)
-    rows = numerals.any(axis=1)
-    present = ~head.apply(cells.is_missing)[rows]
-    return (2 * numerals[rows].sum() > present.sum()).to_numpy()
-
-
-def read(source: Any, names: list[str], one_column: bool) -> Table:
+def read(source: Any, options: Options, one_column: bool) -> Table:
     """A path, or anything that pandas takes for a data frame."""
-    if not isinstance(source, str | Path):
-        return _from_frame(source, one_column)
-    grids, delimiter = files.read(path := Path(source).expanduser(), one_column)
-    grids = {name: grid.apply(cells.tidy).set_axis(grid.index + 1) for name, grid in grids.items()}
-    grids = {name: grid for name, grid in grids.items() if grid.size}
-    named = [sheet for sheet, grid in grids.items() if _named_row(grid.head(HEAD), names)]
-    counts = {sheet: g.head(HEAD).apply(cells.is_numeral).sum().max() for sheet, g in grids.items()}
-    sheets = [sheet for sheet in named or grids if counts[sheet] > 2 or len(named or grids) == 1]
-    if len(sheets) != 1:
-        found = f"tables on the sheets {sheets}" if sheets else "no table of numbers"
-        raise DataError(f"{path.name} has {found}. Save the one that you want as a file by itself.")
-    return _under_header(Table(grids[sheets[0]], path.name, delimiter), names)
-
-
-def _named_row(head: pd.DataFrame, names: list[str]) -> int | None:
-    """The fullest row that holds all of these names."""
-    keys = head.map(_key)
-    holds = np.all([keys.eq(_key(name)).any(axis=1) for name in names], axis=0)
-    return head[holds].ne("").sum(axis=1).idxmax() if names and holds.any() else None
-
-
-def _likely_row(head: pd.DataFrame, source: str) -> int | None:
-    """The row that names the columns of numbers, or None if the data have no header."""
-    numeric = head.loc[:, _numeric(head)]
-    if numeric.empty:
-        raise DataError(f"{source} has no column of numbers. It begins {list(head.iloc[0])}.")
-    numerals = numeric.apply(cells.is_numeral)
-    words = (~numerals & ~numeric.apply(cells.is_missing)).sum(axis=1)
-    clean = numerals.any(axis=1) & (words == 0) & ~head.iloc[:, 0].str.fullmatch(REMARK)
-    # Lines such as "Station,12" may stand above a header, which is then a row of words alone.
-    wordy = head.apply(lambda text: text.str.fullmatch(r"\D+")).all(axis=1) & (words > 0)
-    wordy &= (clean.cumsum() < min(10, clean.sum() / 3)) & (head.shape[1] > 1)
-    first = clean.loc[wordy[::-1].idxmax() if wordy.any() else None :].idxmax()
-    above = words.loc[: first - 1]
-    if above.any() and above.max() >= numeric.shape[1] / 2 + (numeric.shape[1] == 2) / 2:
-        best = above.index[above == above.max()]
-        return best[np.flatnonzero(np.diff(best, prepend=-1) > 1)[-1]]  # the top of the last run
-    if above.any() and (head.loc[above.index, numeric.columns[-1]] != "").any():
-        return above[::-1].idxmax()
-    row, rest = numeric.loc[first], numeric.loc[first + 1 :].replace(",", ".", regex=True)
-    if row.str.fullmatch(r"\d+").all():
-        rest, values = rest.apply(pd.to_numeric, errors="coerce"), row.astype(float)
-        far = (values - rest.median()).abs() > 2 * (rest.max() - rest.min())
-        counting = (values.diff().dropna() == 1).all() and values.iloc[0] in (0, 1)
-        if far.any() or ((rest % 1 > 0).mean().min() > 0.7 and (len(row) > 1 or counting)):
-            raise DataError(
-                f"Row {first} of {source}, {list(row)}, may be names or data. If names, "
-                "give them in MY_COLUMNS; if data, add a row of names above it."
-            )
-    return None
-
-
-def _under_header(table: Table, names: list[str]) -> Table:
-    filled = table.cells.ne("").any(axis=1)
-    grid = table.cells = table.cells[filled].loc[:, table.cells.ne("").any()]
-    if grid.empty:
-        raise DataError(f"{table.source} is empty.")
-    row = _named_row(grid.head(HEAD), names) or _likely_row(grid.head(HEAD), table.source)
-    header = [name.lstrip("# ") or name for name in grid.loc[row]] if row else [""] * grid.shape[1]
-    if table.delimiter == " " and header[0] == "#":
-        header = [*header[1:], ""]
-    table.leave_out(grid.index[grid.index < (row or 0)], "text")
-    table.cells = table.cells.drop(row or [])
-    remarks = table.cells.iloc[:, 0].str.fullmatch(REMARK)
-    table.leave_out(table.cells.index[remarks], "text")
-    if row:
-        table.leave_out(
-            table.cells.index[table.cells.eq(grid.loc[row]).all(axis=1)], "the header again"
-        )
-    if table.cells.empty or not _numeric(table.cells.head(HEAD)).any():
-        raise DataError(f"{table.source} has no column of numbers under {header}.")
-    used = table.cells.ne("").any().to_numpy()
-    if table.delimiter:
-        header = _lined_up(table, header, used)
-    keep = used | (np.array(header) != "")
-    table.cells = table.cells.set_axis(header, axis=1).loc[:, keep]
-    table.cells.columns = _names(table.cells.columns)
+    is_file = isinstance(source, str | Path)
+    if is_file:
+        grids = files.read(Path(source).expanduser(), one_column, options.decimal)
+        grid = _sheet(grids, options)
+    else:
+        grid = _from_frame(source, one_column)
+    if strays := [row for row in options.skip if row not in grid.cells.index]:
+        raise DataError("keyword", f"There is no row {strays[0]!r} to skip.")
+    table = Table(grid.cells, grid.source, grid.delimiter)
+    table.leave_out(sorted(set(options.skip)), "as you asked")
+    if is_file:
+        _take_header(table, grid.widths, options)
+    if table.cells.empty or table.head.empty:
+        raise DataError("unreadable", f"{table.source} has no column of numbers.")
     return table
 
 
-def _lined_up(table: Table, header: list[str], used: np.ndarray) -> list[str]:
-    """The header, once it is certain that each name stands over its own column."""
-    named = max([0, *(i + 1 for i, name in enumerate(header) if name)])
-    if table.delimiter != " " and not (named and used[named:].any()):
-        return header
-    numerals = table.cells.apply(cells.is_numeral)
-    rows = table.cells[numerals.iloc[:, : named + (named == 1) or None].any(axis=1)]
-    lengths = pd.Series(rows.shape[1] - rows.ne("").to_numpy()[:, ::-1].argmax(axis=1), rows.index)
-    first = rows.iloc[:, 0]
-    labels = first.is_unique and (cells.directions(first) or not cells.is_numeral(first).any())
-    if named and labels and (lengths == named + 1).all():
-        return ["row names", *header[:-1]]  # as R's write.table leaves it
-    wanted = named or lengths.median()
-    bad = lengths > wanted if table.delimiter != " " else (lengths != wanted) & (lengths > 1)
-    if bad.any():
+def _head(grid: pd.DataFrame) -> pd.DataFrame:
+    return grid.head(HEAD).apply(cells.tidy)
+
+
+def _sheet(grids: dict[str, Grid], options: Options) -> Grid:
+    heads = {name: _head(grid.cells) for name, grid in grids.items() if grid.cells.size}
+    filled = [name for name, head in heads.items() if head.apply(cells.is_numeral).sum().max() > 2]
+    named = [name for name in filled if _named_row(heads[name], options.columns)]
+    found = named or filled or list(heads)
+    if not found:
+        raise DataError("unreadable", "The workbook has no visible sheet with anything on it.")
+    if options.sheet in heads:
+        return grids[options.sheet]
+    if "" in grids:
+        raise DataError("keyword", "A text file has no sheets, so leave out sheet=.")
+    if options.sheet or len(found) > 1:
+        way_on = advice("To read the first", sheet=found[0])
+        raise DataError("sheet", f"Choose one of the sheets {found}.", way_on)
+    return grids[found[0]]
+
+
+def _named_row(head: pd.DataFrame, names: list[str]) -> int:
+    """The fullest row that holds all of these names, or 0."""
+    keys = head.map(key)
+    holds = np.all([keys.eq(key(name)).any(axis=1) for name in names], axis=0)
+    return head[holds].ne("").sum(axis=1).idxmax() if names and holds.any() else 0
+
+
+def _comments(grid: pd.DataFrame) -> pd.Index:
+    """The rows that begin as comments do. A label such as "% fat" has a number beside it."""
+    marked = grid[cells.tidy(grid.iloc[:, 0]).str.fullmatch(COMMENT)].astype("str")
+    numbers = marked.apply(cells.is_numeral).any(axis=1)
+    return marked.index[~numbers | marked.iloc[:, 0].eq("#")]
+
+
+def _likely_row(head: pd.DataFrame, options: Options) -> int:
+    """The row of words above the numbers, or 0."""
+    numerals = head.apply(cells.is_numeral)
+    words = ~numerals & ~head.apply(cells.is_missing)
+    numeric = numerals.sum() > words[numerals.any(axis=1)].sum()
+    numerals, count = numerals.loc[:, numeric], words.loc[:, numeric].sum(axis=1)
+    comment = head.index.to_series().isin(_comments(head))
+    title = head.iloc[:, 1:].eq("").all(axis=1) & (head.shape[1] > 1)
+    data = numerals.any(axis=1) & (count == 0) & ~comment
+    above = count[~data.cummax() & ~title & (count > numerals.sum(axis=1))]
+    if not comment[above.index].all():
+        above = above[~comment[above.index]]
+        best = above.index[above == above.max()]
+        return best[~(best - 1).isin(best)][-1]  # Names stand above their units, but below a gap.
+    if len(above):
+        return above.index[-1]
+    if data.any() and not any(name.startswith("column ") for name in options.columns):
+        first = data.idxmax()
+        _doubt_first_row(head.loc[first:, numerals.columns[numerals.loc[first]]])
+    return 0
+
+
+def _doubt_first_row(head: pd.DataFrame) -> None:
+    """Whole numbers, such as years, may be names if they are unlike the numbers below them."""
+    values = head.replace(",", ".", regex=True).apply(pd.to_numeric, errors="coerce")
+    first, rest = values.iloc[0], values.iloc[1:]
+    far = abs(first - rest.median()) > 2 * (rest.max() - rest.min())
+    fractions = (rest % 1 > 0).mean() > 0.7
+    if head.iloc[0].str.fullmatch(r"\d+").all() and (far.any() or fractions.all()):
         raise DataError(
-            f"Row {bad.idxmax()} of {table.source} has {lengths[bad.idxmax()]} cells under "
-            f"{wanted:.0f} names, so no line names all the columns. Name each in one row, "
-            "look for a stray comma or space, and save it as CSV."
+            "header",
+            f"Row {head.index[0]}, {list(head.iloc[0])}, may be names or data.",
+            advice("If names", columns=list(head.iloc[0])),
+            advice("If data", columns=[f"column {i + 1}" for i in head.columns]),
+            "If the names are in a later row, give those as columns=[...].",
         )
-    return header
 
 
-def _names(header: Any) -> list[str]:
-    blank = "row names" if any(map(str, header)) else "column 1"
-    names = [" ".join(str(name).split()) for name in header]
-    return [name or (f"column {i + 1}" if i else blank) for i, name in enumerate(names)]
+def _take_header(table: Table, widths: pd.Series, options: Options) -> None:
+    filled = table.cells.ne("")
+    grid = table.cells = table.cells.loc[filled.any(axis=1), filled.any()]
+    if grid.empty:
+        return
+    head = _head(grid)
+    row = _named_row(head, options.columns) or _likely_row(head, options)
+    header = head.loc[row] if row else pd.Series("", grid.columns)
+    comments = grid.index.isin(_comments(grid))
+    again = grid.eq(grid.loc[row]).all(axis=1) if row else False
+    table.cells = grid.drop(row or [])
+    text = grid.index[(grid.index < row) | comments | again]
+    table.leave_out(text.drop(row, errors="ignore"), "as text")
+    if table.delimiter and len(table.cells):
+        header = _lined_up(table, header, widths, options)
+    used = table.cells.ne("").any() | header.ne("")
+    table.cells = table.cells.loc[:, used].set_axis(_names(header[used]), axis=1)
 
 
-def _from_frame(source: Any, one_column: bool) -> Table:
+def _lined_up(table: Table, header: pd.Series, widths: pd.Series, options: Options) -> pd.Series:
+    """The header, once it is certain that each name stands over its own column."""
+    row, spaced = header.name, table.delimiter == " "
+    wanted = widths[row] if row else int(widths[table.cells.index].median())
+    if spaced and header.iloc[0] == "#":
+        header, wanted = header.shift(-1, fill_value=""), wanted - 1
+    within = table.cells.columns < wanted
+    bad = table.cells.loc[:, ~within].ne("").any(axis=1)
+    if spaced:
+        bad |= widths[table.cells.index].between(2, wanted - 1)
+    data = table.cells.iloc[:, : max(within.sum(), 2)].apply(cells.is_numeral).any(axis=1)
+    bad = bad[data]
+    if not bad.any():
+        return header
+    rows = bad.index[bad]
+    fault = f"{table.source} has {wanted} columns, which does not fit {name_rows(rows)}."
+    if row and bad.mean() > 0.5:
+        skip = [*options.skip, *range(1, row + 1)]
+        raise DataError("ragged", fault, advice("To go without names", skip=skip, columns=None))
+    raise DataError("ragged", fault, options.advise_skip(rows))
+
+
+def _names(header: pd.Series) -> list[str]:
+    """A name for every column, and none twice. `header` is indexed by position."""
+    names = header.str.replace(r"^#[# ]*(.)", r"\1", regex=True)
+    places = pd.Series([f"column {i + 1}" for i in header.index], header.index)
+    if names.iloc[0] == "" and names.ne("").any():
+        names.iloc[0] = "row names"
+    names = names.mask(names == "", places)
+    return list(names.mask(names.duplicated(keep=False), names + " (" + places + ")"))
+
+
+def _from_frame(source: Any, one_column: bool) -> Grid:
     try:
         frame = pd.DataFrame(source)
     except ValueError:
         frame = pd.DataFrame()
     if frame.empty:
-        raise DataError("MY_DATA must be a file's name, a data frame or rows of numbers.")
+        raise DataError("unreadable", "Give a file's name, a data frame or rows of numbers.")
     unnamed = isinstance(frame.columns, pd.RangeIndex)
-    frame = frame.set_axis(_names([""] * frame.shape[1] if unnamed else frame.columns), axis=1)
+    header = pd.Series(["" if unnamed else str(name) for name in frame.columns])
+    frame = frame.set_axis(_names(header), axis=1)
     labelled = frame.index.name or not pd.api.types.is_integer_dtype(frame.index)
-    if labelled and (one_column or frame.index.dtype == "str"):
-        frame = frame.reset_index(names=str(frame.index.name or "label"), allow_duplicates=True)
-    real = pd.api.types.is_any_real_numeric_dtype
-    frame = frame.apply(lambda column: column if real(column) else cells.tidy(column))
-    return Table(frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), "The data")
+    label = str(frame.index.name or "label")
+    if labelled and label not in frame and (one_column or frame.index.dtype == "str"):
+        frame = frame.set_axis(frame.index.to_flat_index()).reset_index(names=label)
+    return Grid(frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), "The data")
