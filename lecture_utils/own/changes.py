@@ -63,7 +63,7 @@ def _rivals(x: np.ndarray, split: int) -> np.ndarray:
     rivals = _none(x)[RHOS > 0], _evidence(x, t[None]), _evidence(x, ramps)
     sides = [side for side in (x[means.index < 0], x[means.index >= 0]) if np.ptp(side) > 1e-6]
     second = max((_step(side) - logsumexp(_none(side)) for side in sides), default=-np.inf)
-    return np.append([logsumexp(rival) for rival in rivals] - _step(x), second)
+    return np.append(np.array([logsumexp(rival) for rival in rivals]) - _step(x), second)
 
 
 def _best_split(x: np.ndarray) -> int:
