@@ -42,7 +42,12 @@ WRONG = {
     "3.1": [("'yes'", "weight")],
     "3.2": [("(idata.posterior.lam[..., 3] < idata.posterior.lam[..., 4]).mean()", "precision")],
     "3.3": [(9.91, "lecture's answer"), (9.06, "too low"), (9.6, "too high")],
-    "3.4": [(1.33, "a precision"), (0.87, "average last"), (0.24, "scientist A"), (2.2, "too high")],
+    "3.4": [
+        (1.33, "a precision"),
+        (0.87, "average last"),
+        (0.24, "scientist A"),
+        (2.2, "too high"),
+    ],
     "4.1": [(732, "counts from 1")],
     "4.2": [("(idata.posterior.tau < 733).mean()", "Off by one")],
     "4.3": [(0.95, "earlier")],

@@ -17,7 +17,8 @@ from tools.execute import is_needed, tidy
 from tools.frames import controls_of
 from tools.slides.page import code_html, error_html, output_html
 
-MOST_OUTPUT, MESSAGE = 400_000, 2000  # in characters: from one cell, and what a message counts as
+MOST_OUTPUTS, MOST_TEXT = 200, 400_000  # from one cell; the second is in characters
+KEPT_TEXT = 2000  # of each output. nbclient takes minutes to tidy a very long line.
 GRACE = 5  # seconds for a cell to heed an interrupt, before its kernel is killed
 
 
@@ -53,12 +54,12 @@ class Client(NotebookClient):
             timer.start()
 
     def output(self, outs: list, msg: dict, display_id: str | None, cell_index: int) -> Any:
-        self.size += MESSAGE + len(msg["content"].get("text", ""))
-        if self.size > MOST_OUTPUT and not self.flooded:
+        if "text" in msg["content"]:
+            self.size += len(msg["content"]["text"])
+            msg["content"]["text"] = msg["content"]["text"][:KEPT_TEXT]
+        if (self.size > MOST_TEXT or len(outs) > MOST_OUTPUTS) and not self.flooded:
             self.flooded = True
             Thread(target=self.stop).start()
-        if "text" in msg["content"]:  # nbclient takes minutes to tidy a very long line.
-            msg["content"]["text"] = msg["content"]["text"][:MESSAGE]
         return None if self.flooded else super().output(outs, msg, display_id, cell_index)
 
 
@@ -78,7 +79,7 @@ class Lesson:
         self.path, self.shown, self.ready = path, shown, 0
         self.queue = ThreadPoolExecutor(1)
         self.client = new_client()
-        self.interrupts = 0
+        self.interrupts, self.closed = 0, False
         self.serving: int | None = None  # how many interrupts there had been at the request
 
     @property
@@ -167,7 +168,7 @@ class Lesson:
             self.client.stop()
 
     def close(self) -> None:
-        self.interrupts += 1
+        self.interrupts, self.closed = self.interrupts + 1, True
         self.client.stop()
         self.queue.shutdown(cancel_futures=True)
         self._shut_down()

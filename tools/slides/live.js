@@ -24,9 +24,7 @@ otherViews.addEventListener("message", ({ data }) => show(data));
 
 // Every request carries whatever has been typed, so that no edit is passed over.
 async function send(address, request) {
-  const edited = [...document.querySelectorAll(".cell.edited")].map((cell) => (
-    [cell.dataset.cell, cell.querySelector(".highlight pre").textContent.trimEnd()]
-  ));
+  const edited = [...document.querySelectorAll("[data-typed]")].map(({ dataset }) => [dataset.cell, dataset.typed]);
   const body = JSON.stringify({ cell: address, edits: Object.fromEntries(edited), ...request });
   const headers = { "X-XSRFToken": document.body.dataset.token };
   const reply = await fetch("/deck", { method: "POST", headers, body }).catch(() => null);
@@ -62,11 +60,10 @@ function addSliders(cell, controls) {
 function prepare(cell) {
   const code = cell.querySelector(".highlight pre");
   Object.assign(code, { contentEditable: "plaintext-only", spellcheck: false });
-  code.addEventListener("input", () => cell.classList.add("edited"));
+  code.addEventListener("input", () => (cell.dataset.typed = code.innerText.trimEnd()));
   code.addEventListener("keydown", (event) => {
     if (event.key.startsWith("Page")) code.blur(); // A clicker still turns the slide.
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey || event.shiftKey)) run(cell.dataset.cell);
-    else if (event.key === "Enter") document.execCommand("insertLineBreak");
     else if (event.key === "Escape") code.blur();
     else if (event.key === "Tab") document.execCommand("insertText", false, "    ");
     else return;

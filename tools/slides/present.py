@@ -55,7 +55,8 @@ def warm_up(lessons: list[Lesson], plan: int | None) -> None:
                 lesson.queue.submit(lesson.warm, end).result()
             print(f"{lesson.path.name} is ready.", flush=True)
         except Stopped as cause:
-            print(f"{lesson.path.name} is not ready. {cause}", flush=True)
+            if not lesson.closed:
+                print(f"{lesson.path.name} is not ready. {cause}", flush=True)
         except (CancelledError, RuntimeError):  # The talk is over.
             return
 
