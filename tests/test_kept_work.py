@@ -1,4 +1,4 @@
-"""What students have kept from earlier releases: edited notebooks, and saved results."""
+"""What students have kept from the last release: its notebooks, and their checks."""
 
 import os
 import re
