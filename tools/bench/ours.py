@@ -4,7 +4,6 @@ import os
 import pickle
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter, time
@@ -44,13 +43,14 @@ def fast_models(name: str, seed: int, folder: Path) -> Rows:
         model = notebook.pairs_model(x, ERROR_SD * (name == "error"))
     else:
         model = getattr(notebook, f"{name}_model")(x)
-    lu.sample(model, seed=seed, draws=100, quiet=True)  # to fill the compile cache
     options: dict = {"target_accept": 0.95, "quiet": True}
+    lu.sample(model, seed=seed, **options)  # These two fill the compile cache.
+    pm.sample(model=model, **options)
     began = perf_counter()
     pm.sample(SHORT, tune=500, chains=4, model=model, random_seed=seed, **options)
     yield "Fast model: pm.sample", Run(perf_counter() - began)
     began = perf_counter()
     idata = lu.sample(model, seed=seed, draws=SHORT, **options)
-    yield "Fast model: lu.sample", replace(judge(name, idata, 0), seconds=perf_counter() - began)
+    yield "Fast model: lu.sample", judge(name, idata, perf_counter() - began)
     idata = pm.sample(DRAWS, chains=4, cores=4, model=model, random_seed=seed, **options)
     yield "Fast model, ESS/s: NUTS", judge(name, idata, idata.posterior.attrs["sampling_time"])
