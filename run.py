@@ -126,11 +126,15 @@ def git_names(*arguments: str) -> set[str]:
     return set(git(*arguments).split("\0")) - {""}
 
 
+def is_folder(path: Path) -> bool:
+    """To git, a link to a folder is a file."""
+    return (ROOT / path).is_dir() and not (ROOT / path).is_symlink()
+
+
 def in_the_way(name: str, untouched: set[str]) -> Path | None:
     """What the student would lose if this file were written, whether git ignores it or not."""
     for path in [*reversed(Path(name).parents), Path(name)]:
-        is_folder = (ROOT / path).is_dir() and not (ROOT / path).is_symlink()
-        if os.path.lexists(ROOT / path) and (path == Path(name) or not is_folder):
+        if os.path.lexists(ROOT / path) and (path == Path(name) or not is_folder(path)):
             return None if path.as_posix() in untouched else path
     return None
 
@@ -144,8 +148,7 @@ def set_aside(paths: list[Path]) -> None:
     for path in paths:
         if path in inside:
             kept = Path(f"notebooks-{now}", *path.parts[1:])
-            is_folder = (ROOT / path).is_dir() and not (ROOT / path).is_symlink()
-            shutil.rmtree(ROOT / path) if is_folder else (ROOT / path).unlink()
+            shutil.rmtree(ROOT / path) if is_folder(path) else (ROOT / path).unlink()
         else:
             kept = path.with_name(f"{path.stem}-{now}{path.suffix}")
             if os.path.lexists(ROOT / kept):

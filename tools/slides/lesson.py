@@ -119,7 +119,6 @@ class Lesson:
             self.client.run(f"_panel_{position} = Out[{done.execution_count}]", remember=False)
 
     def _catch_up(self, end: int, news: dict) -> None:
-        self._start()
         while self.ready < end:
             if is_needed(self.shown.cells[self.ready]):
                 self._run(self.ready, news)
